@@ -1,6 +1,5 @@
 //! Opening the database, and its transactions.
 
-use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -8,13 +7,9 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use super::Store;
-use crate::{Error, Result};
+use super::{Lock, Store};
+use crate::Result;
 
-const SCHEMA: &str = include_str!("../../schema.sql");
-/// The steps from each format to the next, starting at format 1.
-const MIGRATIONS: &[&str] = &[];
-const FORMAT: u32 = 1 + MIGRATIONS.len() as u32;
 /// Each process rereads the write-ahead log when it opens the database, so it is kept this short.
 const LOG_BYTES: u64 = 512 << 10;
 /// A busy server always has a reader in the way, so past this length a write waits for them.
@@ -24,31 +19,6 @@ const PAUSE: Duration = Duration::from_micros(250);
 const PAUSES: i32 = 2_000_000;
 /// About a tenth of a second.
 const FEW_PAUSES: i32 = 300;
-
-/// A lock on a file, held until dropped or until the process dies.
-pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
-
-impl Lock {
-    pub fn wait(path: &Path) -> Result<Self> {
-        let file = Self::open(path)?;
-        file.lock().map_err(Error::at(path))?;
-        Ok(Self(file))
-    }
-
-    /// The lock, unless somebody holds it.
-    pub fn attempt(path: &Path) -> Result<Option<Self>> {
-        let file = Self::open(path)?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(Self(file))),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(Error::at(path)(error)),
-        }
-    }
-
-    fn open(path: &Path) -> Result<File> {
-        File::options().write(true).create(true).truncate(false).open(path).map_err(Error::at(path))
-    }
-}
 
 /// Rolls back whatever is still open when a transaction's work fails or panics.
 struct Transaction<'a>(&'a Store);
@@ -73,37 +43,8 @@ impl Store {
             "PRAGMA synchronous = FULL; PRAGMA foreign_keys = OFF; PRAGMA wal_autocheckpoint = 0;",
         )?;
         let store = Self { connection: Mutex::new(connection), path: path.to_owned() };
-        if store.format()? != FORMAT {
-            store.upgrade()?;
-        }
+        store.upgrade()?;
         Ok(store)
-    }
-
-    fn format(&self) -> Result<u32> {
-        let format = self.one("PRAGMA user_version", (), |row| row.get(0))?.unwrap_or(0);
-        if format > FORMAT {
-            return Err(Error::TooNew { path: self.path.clone(), format, known: FORMAT });
-        }
-        Ok(format)
-    }
-
-    fn upgrade(&self) -> Result<()> {
-        let _alone = Lock::wait(&self.path.with_file_name("upgrade.lock"))?;
-        if self.format()? == 0 {
-            if self.one("SELECT 1 FROM sqlite_schema", (), |_| Ok(()))?.is_some() {
-                let problem =
-                    "this is another program's database; name another library folder".into();
-                return Err(Error::Unreadable { file: self.path.display().to_string(), problem });
-            }
-            self.connection()
-                .execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")?;
-            self.write(|| Ok(self.connection().execute_batch(SCHEMA)?))?;
-        }
-        for (step, format) in MIGRATIONS.iter().zip(2..).skip(self.format()? as usize - 1) {
-            let step = format!("{step}; PRAGMA user_version = {format}");
-            self.write(|| Ok(self.connection().execute_batch(&step)?))?;
-        }
-        Ok(())
     }
 
     /// Runs `work` on one snapshot of the database. It never waits for a writer.

@@ -1,0 +1,31 @@
+//! Locks on files, by which processes take turns.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// A lock on a file, held until dropped or until the process dies.
+pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
+
+impl Lock {
+    pub fn wait(path: &Path) -> Result<Self> {
+        let file = Self::open(path)?;
+        file.lock().map_err(Error::at(path))?;
+        Ok(Self(file))
+    }
+
+    /// The lock, unless somebody holds it.
+    pub fn attempt(path: &Path) -> Result<Option<Self>> {
+        let file = Self::open(path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self(file))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(Error::at(path)(error)),
+        }
+    }
+
+    fn open(path: &Path) -> Result<File> {
+        File::options().write(true).create(true).truncate(false).open(path).map_err(Error::at(path))
+    }
+}
