@@ -38,7 +38,8 @@ mod recommend;
 mod record;
 pub mod sources;
 mod store;
-mod text;
+#[doc(hidden)] // Public only for the fuzz targets.
+pub mod text;
 mod token;
 mod update;
 

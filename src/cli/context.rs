@@ -195,8 +195,10 @@ impl Context {
 
     pub fn print_json(&self, value: &impl Serialize) -> Outcome {
         let mut out = self.output();
-        serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from)?;
-        writeln!(out)?;
+        // JSON escapes only some of the characters that steer a terminal.
+        for line in serde_json::to_string_pretty(value).map_err(io::Error::from)?.lines() {
+            writeln!(out, "{}", formats::harmless(line))?;
+        }
         Ok(out.flush()?)
     }
 

@@ -10,6 +10,7 @@ mod evaluate;
 mod fetch;
 mod filters;
 mod follow;
+mod generate;
 mod import;
 mod look_up;
 mod maintain;
@@ -23,11 +24,13 @@ mod screen;
 mod serve;
 mod triage;
 
+use std::ffi::OsString;
 use std::io;
 
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use context::{Context, Globals};
+use docrec::formats;
 pub use screen::complain;
 
 const EXAMPLES: &str = "\
@@ -126,12 +129,14 @@ enum Command {
     Check(maintain::Check),
     /// Refit the statistics and recompute all derived state
     Rebuild(maintain::Rebuild),
+    /// Write a shell's completions, or the man page
+    Generate(generate::Generate),
 }
 
 impl Cli {
     /// Reads the command line. A reader named on it, unlike a default one, narrows `export-ratings`.
     pub fn read() -> Self {
-        let matches = Self::command().get_matches();
+        let matches = Self::command().try_get_matches().unwrap_or_else(|error| refuse(&error));
         let mut cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         if let Command::ExportRatings(command) = &mut cli.command {
             command.own = matches.value_source("reader") == Some(ValueSource::CommandLine);
@@ -179,7 +184,17 @@ impl Cli {
             Command::Readers(command) => command.run(context),
             Command::Check(command) => command.run(context),
             Command::Rebuild(command) => command.run(context),
+            Command::Generate(command) => command.run(context),
         }
+    }
+}
+
+/// Ends with clap's message, which quotes the arguments. So it is made from harmless ones.
+fn refuse(error: &clap::Error) -> ! {
+    let harmless = |text: OsString| formats::harmless(&text.to_string_lossy()).into_owned();
+    match Cli::command().try_get_matches_from(std::env::args_os().map(harmless)) {
+        Err(error) => error.exit(),
+        Ok(_) => clap::Error::new(error.kind()).exit(),
     }
 }
 

@@ -1,9 +1,9 @@
 //! Text for people: it fits the terminal, honours `NO_COLOR`, and passes on no control character.
 
-use std::borrow::Cow;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
 use console::{Style, Term, measure_text_width, truncate_str};
+use docrec::formats::harmless;
 use docrec::identity::Name;
 use docrec::{Record, Scores};
 
@@ -97,7 +97,7 @@ impl Screen {
             self.hanging(&format!("{:>digits$}. ", at + 1), &BOLD, title)?;
             let id = document.short_id();
             let mut line = format!("{margin}{}", ACCENT.apply_to(harmless(&id)));
-            line.extend(label.map(|label| format!("  {}", LABEL.apply_to(label))));
+            line.extend(label.map(|label| format!("  {}", LABEL.apply_to(harmless(&label)))));
             line.extend(
                 Some(byline(document))
                     .filter(|b| !b.is_empty())
@@ -164,10 +164,4 @@ pub fn complain(text: &str) {
 /// Tells the user something that is not the command's data, on standard error.
 pub fn remark(text: &str) {
     let _ = writeln!(io::stderr(), "{}", harmless(text));
-}
-
-fn harmless(text: &str) -> Cow<'_, str> {
-    let steers =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if text.contains(steers) { text.replace(steers, " ").into() } else { text.into() }
 }

@@ -1,5 +1,7 @@
 //! Turns a raw record into plain Unicode text. Cleaning a clean record changes nothing.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashSet;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
@@ -24,6 +26,7 @@ pub const PLACEHOLDERS: [&str; 3] =
 
 /// Cleans every field, or says why the record cannot be kept.
 pub fn record(r: &mut Record) -> Result<(), String> {
+    lists_within_limits(r)?;
     for field in [&mut r.title, &mut r.summary, &mut r.venue] {
         prose(within_limit(field)?);
     }
@@ -33,7 +36,7 @@ pub fn record(r: &mut Record) -> Result<(), String> {
         fold(within_limit(field)?);
     }
     r.id = name(within_limit(&mut r.id)?);
-    within_limit(&mut r.file)?.retain(|c| !c.is_control());
+    within_limit(&mut r.file)?.retain(|c| !steers(c));
     r.file = r.file.trim().to_owned();
     list(&mut r.authors)?;
     set(&mut r.keywords)?;
@@ -73,6 +76,19 @@ fn within_limit(field: &mut String) -> Result<&mut String, String> {
         return Err(limits::exceeded("a field", limits::FIELD).to_string());
     }
     Ok(field)
+}
+
+fn lists_within_limits(r: &Record) -> Result<(), String> {
+    let lists = [&r.authors, &r.keywords, &r.categories].into_iter().chain(r.attributes.values());
+    let items = lists.flatten().chain(r.attributes.keys());
+    let (count, size) = items.fold((0, 0), |(count, size), item| (count + 1, size + item.len()));
+    if count > limits::ITEMS {
+        Err(format!("the record has over {} authors, keywords and the like", limits::ITEMS))
+    } else if size > limits::RECORD {
+        Err(limits::exceeded("the record", limits::RECORD).to_string())
+    } else {
+        Ok(())
+    }
 }
 
 fn list(values: &mut Vec<String>) -> Result<(), String> {
@@ -143,11 +159,20 @@ fn is_plain(text: &str) -> bool {
         && (text.is_ascii() || (text.chars().all(ordinary) && is_nfc(text)))
 }
 
-/// Controls, soft hyphens, zero-width spaces and overrides of the writing direction.
+/// What steers a terminal, soft hyphens and zero-width spaces.
 fn is_invisible(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{ad}' | '\u{200b}' | '\u{feff}')
-        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    steers(c) || matches!(c, '\u{ad}' | '\u{200b}' | '\u{feff}')
+}
+
+/// Controls, and overrides of the writing direction.
+fn steers(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with a space for each character that would steer a terminal.
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    let printable = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    if printable || !text.contains(steers) { text.into() } else { text.replace(steers, " ").into() }
 }
 
 fn strip_tags(text: &str) -> String {

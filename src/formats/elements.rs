@@ -10,8 +10,7 @@ use super::element::{Element, Node, local};
 use super::limits;
 
 const DEEPEST: usize = limits::NESTING;
-/// Bytes in one record, whose tree takes many times as much memory.
-const LARGEST: u64 = 16 << 20;
+const LARGEST: u64 = limits::RECORD as u64;
 /// HTML that feeds leave unclosed.
 const UNCLOSED: [&str; 5] = ["br", "hr", "img", "p", "li"];
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::element::Element;
-use super::{Output, TextFormat, arxiv, clean, fields, names, xml};
+use super::{Output, TextFormat, arxiv, clean, fields, limits, names, xml};
 use crate::identity::find_identifiers;
 use crate::{Record, Result};
 
@@ -32,7 +32,8 @@ fn read(text: &mut (dyn BufRead + Send), out: &mut Output) -> Result<()> {
     let mut journal = String::new();
     xml::read(text, &["item", "entry", "publicationName"], out, |element| {
         if element.name() == "publicationName" {
-            journal = element.text();
+            journal =
+                Some(element.text()).filter(|n| n.len() <= limits::SHARED).unwrap_or_default();
             Ok(None)
         } else if element.text_at("id").contains("arxiv.org/api/errors") {
             Err(format!("the reply is arXiv's error: {}", element.text_at("summary")))

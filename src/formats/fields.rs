@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::{names, table};
+use super::{limits, names, table};
 use crate::Record;
 
 /// A place in a record.
@@ -106,6 +106,8 @@ pub fn list(value: Value, split: fn(&str) -> Vec<String>) -> Vec<String> {
         Value::Array(values) => values.into_iter().map(text).collect(),
         value => match text(value) {
             text if text.is_empty() => Vec::new(),
+            // Left whole, for the cleaning step to refuse.
+            text if text.len() > limits::FIELD => vec![text],
             text => (serde_json::from_str(&text).ok())
                 .or_else(|| python_list(&text))
                 .unwrap_or_else(|| split(&text)),

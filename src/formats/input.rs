@@ -12,7 +12,7 @@ use super::limits;
 use crate::{Error, Result};
 
 /// How many bytes decide the encoding.
-const ENCODING_HEAD: usize = 8 << 20;
+pub const ENCODING_HEAD: usize = 8 << 20;
 /// How much text decides the format.
 const FORMAT_HEAD: usize = 256 << 10;
 
@@ -98,7 +98,7 @@ impl<R: Read> Read for Unpacked<R> {
         let count = decoder.read(buffer)?;
         *given += count as u64;
         let packed = u64::MAX - decoder.get_ref().limit();
-        if *given > limits::RECORD as u64 + packed * limits::EXPANSION {
+        if *given > limits::LINE as u64 + packed * limits::EXPANSION {
             let times = limits::EXPANSION;
             let problem = format!("unpacks to over {times} times its size: unpack it first");
             return Err(io::Error::other(problem));
@@ -143,8 +143,8 @@ impl<R: BufRead> Lines<R> {
             let end = memchr::memchr2(b'\n', b'\r', buffer);
             let ending = end.map(|end| buffer[end]);
             let part = &buffer[..end.unwrap_or(buffer.len())];
-            if bytes.len() + part.len() > limits::RECORD {
-                return Err(limits::exceeded(&format!("line {}", self.number + 1), limits::RECORD));
+            if bytes.len() + part.len() > limits::LINE {
+                return Err(limits::exceeded(&format!("line {}", self.number + 1), limits::LINE));
             }
             bytes.extend_from_slice(part);
             let used = part.len() + usize::from(end.is_some());

@@ -47,6 +47,13 @@ fn has_an_object_a_line(head: &str) -> bool {
     !head.starts_with('[') && head.contains(['\n', '\r']) && first.any(whole)
 }
 
+/// Whether a text may hold too many values, each of which takes far more memory than text.
+fn is_crowded(text: &str) -> bool {
+    text.len() > limits::CONTAINERS
+        && (memchr::memchr2_iter(b'{', b'[', text.as_bytes()).count() > limits::CONTAINERS
+            || memchr::memchr_iter(b',', text.as_bytes()).count() > 10 * limits::CONTAINERS)
+}
+
 /// Reads objects of any shape.
 struct Objects<'a, 'b> {
     out: &'a mut Output<'b>,
@@ -58,6 +65,12 @@ struct Objects<'a, 'b> {
 
 impl Objects<'_, '_> {
     fn parse(&mut self, line: u64, text: &str) -> Result<()> {
+        if is_crowded(text) {
+            self.broken = true;
+            let most = limits::CONTAINERS;
+            let problem = format!("over {most} lists and objects, or {} values", 10 * most);
+            return self.reject(line, format!("the object has {problem}: write a record a line"));
+        }
         match serde_json::from_str(text) {
             Ok(value) => self.value(line, value),
             Err(error) => {
@@ -157,17 +170,14 @@ impl<R: BufRead> Splitter<R> {
                 }
                 if depth > 0 || !object.is_empty() {
                     object.push(byte);
-                    if depth == 0 || object.len() > limits::RECORD {
+                    if depth == 0 || object.len() > limits::LINE {
                         break;
                     }
                 }
             }
             self.text.consume(used);
-            if object.len() > limits::RECORD {
-                return Err(limits::exceeded(
-                    &format!("the object on line {start}"),
-                    limits::RECORD,
-                ));
+            if object.len() > limits::LINE {
+                return Err(limits::exceeded(&format!("the object on line {start}"), limits::LINE));
             }
         }
         let object = String::from_utf8(object).map_err(io::Error::other)?;

@@ -43,7 +43,7 @@ mod zotero;
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
-pub use clean::name;
+pub use clean::{harmless, name};
 pub use correction::CORRECTABLE;
 pub(crate) use correction::correction;
 pub use export::{ExportFormat, Writer};

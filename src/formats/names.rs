@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::limits;
 use crate::identity::Name;
 
 /// Whether a name has no given and family part, as that of an institution.
@@ -11,6 +12,10 @@ pub fn is_institution(name: &str) -> bool {
 
 /// The authors in `A; B`, `A and B`, `Given Family, Given Family` or `Family, G., Family, G.`.
 pub fn authors(text: &str) -> Vec<String> {
+    // Left whole, for the cleaning step to refuse.
+    if text.len() > limits::FIELD {
+        return vec![text.to_owned()];
+    }
     let names = if text.contains([';', '\n']) {
         text.split([';', '\n']).map(str::to_owned).collect()
     } else if is_institution(text) && text.matches(',').count() < 2 {

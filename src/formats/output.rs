@@ -54,17 +54,23 @@ pub(crate) struct Output<'a> {
     /// The file, as the user named it.
     pub name: &'a str,
     sink: Sink<'a>,
+    tally: limits::Tally,
 }
 
 impl<'a> Output<'a> {
     pub fn new(name: &'a str, sink: Sink<'a>) -> Self {
-        Self { name, sink }
+        Self { name, sink, tally: limits::Tally::default() }
+    }
+
+    fn pass(&mut self, entry: Entry) -> Result<()> {
+        self.tally.count(entry.is_ok()).map_err(|problem| self.unreadable(problem))?;
+        (self.sink)(entry)
     }
 
     /// Cleans the record that starts on `line` and passes it on, or rejects it.
     pub fn record(&mut self, line: Option<u64>, mut record: Record) -> Result<()> {
         match clean::record(&mut record) {
-            Ok(()) => (self.sink)(Ok(record)),
+            Ok(()) => self.pass(Ok(record)),
             Err(problem) => {
                 let names = [&record.key, &record.id, &record.doi, &record.pmid];
                 let key = names.into_iter().find(|name| !name.is_empty());
@@ -86,7 +92,7 @@ impl<'a> Output<'a> {
 
     /// Reports one bad record.
     pub fn reject(&mut self, line: Option<u64>, key: &str, why: impl fmt::Display) -> Result<()> {
-        (self.sink)(Err(Rejection::new(self.name, line, key, why)))
+        self.pass(Err(Rejection::new(self.name, line, key, why)))
     }
 
     /// The error for a file that cannot be read any further.

@@ -38,7 +38,7 @@ pub fn read_ratings(
 ) -> Result<()> {
     let needs = "a column for the paper (document, doi or title) and one for a score (overall, \
         topic, novelty, recency or author)";
-    let present = now();
+    let (present, mut tally) = (now(), limits::Tally::default());
     each_table(name, input, Columns::rates, needs, &mut |header, columns, text| {
         if let (None, Some(stated)) = (scale, columns.other_scale(header)) {
             let problem =
@@ -48,6 +48,7 @@ pub fn read_ratings(
         let mut rows = header.rows(text);
         while let Some(row) = rows.next().map_err(|error| unreadable(name, error))? {
             let rated = columns.rating_row(row, scale.unwrap_or_default(), present);
+            tally.count(rated.is_ok()).map_err(|problem| unreadable(name, problem))?;
             let reject = |why| Rejection::new(name, Some(row.line), columns.document(row), why);
             sink(rated.map_err(reject))?;
         }
@@ -238,7 +239,9 @@ impl Columns {
 
     fn moment(&self, text: &str) -> Result<Time, String> {
         // Spreadsheets count days from 1900 or from 1904, so such a count is no clear date.
-        let counts_days = self.has_dates && text.parse().is_ok_and(|count: f64| count < 1e5);
+        // Among seconds, those of 1982 to 2064 give it away.
+        let days = if self.has_dates { f64::MIN..1e5 } else { 3e4..6e4 };
+        let counts_days = text.parse().is_ok_and(|count| days.contains(&count));
         let moment = date::moment(text).filter(|_| !counts_days);
         moment.ok_or_else(|| format!("'{text}' is not a clear date: write it as 2025-06-30"))
     }

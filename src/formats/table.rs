@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, Write};
 
 use super::input::Lines;
-use super::limits;
+use super::{clean, limits};
 
 /// A tab is first, so that a table of one column keeps its commas.
 const SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
@@ -19,15 +19,16 @@ pub fn cell(text: &str) -> Cow<'_, str> {
     if is_formula(text) { format!("'{text}").into() } else { text.into() }
 }
 
-/// Writes [`cell`]s as a row of CSV.
+/// Writes [`cell`]s as a row of CSV, on one line and without control characters.
 pub fn write_row(
     out: &mut impl Write,
     cells: impl IntoIterator<Item = impl AsRef<str>>,
 ) -> io::Result<()> {
     for (column, text) in cells.into_iter().enumerate() {
         let (gap, text) = (if column == 0 { "" } else { "," }, cell(text.as_ref()));
+        let text = clean::harmless(&text);
         // A spreadsheet may split at any separator, and would run a formula that followed one.
-        if text.contains(SEPARATORS) || text.contains(['"', '\n', '\r']) {
+        if text.contains(SEPARATORS) || text.contains('"') {
             write!(out, "{gap}\"{}\"", text.replace('"', "\"\""))?;
         } else {
             write!(out, "{gap}{text}")?;
@@ -83,7 +84,7 @@ impl Header {
             let mut rows = Rows::new(head.as_bytes(), separator);
             for _ in 0..HEADER_ROWS {
                 let Ok(Some(row)) = rows.next() else { break };
-                let names: Vec<_> = row.cells().map(str::to_owned).collect();
+                let names: Vec<_> = row.cells().take(limits::COLUMNS).map(str::to_owned).collect();
                 let labels: Vec<_> = names.iter().map(|name| label(name)).collect();
                 let merit = merit(&labels);
                 if merit > highest {
@@ -135,9 +136,14 @@ impl Row {
 
     /// Why the cells cannot be matched to the columns.
     pub fn problem(&self) -> Option<&'static str> {
+        // Spare cells at the end may be empty, unless they were pushed there by a comma in prose.
+        let filled = |column| !self.get(column).is_empty();
+        let in_prose = |&end: &usize| self.text[end..].starts_with(", ");
         if self.stray_quote && self.ends.len() != self.columns {
             Some("a quotation mark is not closed")
-        } else if (self.columns..self.ends.len()).any(|column| !self.get(column).is_empty()) {
+        } else if self.ends.len() > self.columns
+            && ((self.columns..self.ends.len()).any(filled) || self.ends.iter().any(in_prose))
+        {
             Some("the row has more cells than the header: put quotes around text with a separator")
         } else {
             None
@@ -195,8 +201,8 @@ impl<R: BufRead> Rows<R> {
         let mut at = 0;
         while at <= self.line.len() {
             let rest = self.line[at..].trim_start_matches(' ');
-            at = self.line.len() - rest.len();
-            let quoted = if rest.starts_with('"') { self.quoted(at + 1)? } else { None };
+            let start = self.line.len() - rest.len() + 1;
+            let quoted = if rest.starts_with('"') { self.quoted(start)? } else { None };
             at = 1 + quoted.unwrap_or_else(|| {
                 let rest = &self.line[at..];
                 let length = rest.bytes().position(|byte| byte == self.separator as u8);

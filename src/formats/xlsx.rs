@@ -8,6 +8,9 @@ use calamine::{DataRef, Reader, Xlsx};
 
 use super::limits;
 
+/// What a row counts for, since even an empty one takes time to read.
+const ROW_SIZE: usize = 64;
+
 /// Whether a file that starts so is a zip archive, as a workbook is.
 pub fn is_archive(head: &[u8]) -> bool {
     head.starts_with(b"PK\x03\x04")
@@ -42,7 +45,8 @@ pub fn sheets(mut file: impl Read + Seek) -> Result<Vec<String>, Box<dyn Error>>
             }
             let down = to_row.saturating_sub(row) as usize;
             let across = to_column.saturating_sub(if down > 0 { 0 } else { column }) as usize;
-            room = room.checked_sub(down + across + text.len()).ok_or_else(too_large)?;
+            let size = down.saturating_mul(ROW_SIZE).saturating_add(across + text.len());
+            room = room.checked_sub(size).ok_or_else(too_large)?;
             sheet.extend(repeat_n('\n', down).chain(repeat_n(',', across)));
             sheet.extend(["\"", &text, "\""]);
             (row, column) = (to_row, to_column);

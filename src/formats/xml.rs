@@ -40,7 +40,7 @@ pub(super) fn read(
 
 /// The elements with the given names in a document, which must be whole and have one of `roots`.
 pub(crate) fn outline(bytes: &[u8], roots: &[&str], names: &[&str]) -> Result<Element, Flaw> {
-    let text = input::unpack(bytes).and_then(|(bytes, _)| input::decode(bytes));
+    let text = input::Peeked::new(bytes, input::ENCODING_HEAD).and_then(input::decode);
     let text = text.map_err(|_| Flaw::CutShort)?;
     if !roots.contains(&root(text.head_text()).as_str()) {
         return Err(Flaw::Foreign);

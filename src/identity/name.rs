@@ -18,6 +18,8 @@ static INSTITUTION: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
         .split(' ')
         .collect()
 });
+/// The words of a family name that are compared, each with the whole of the other name.
+const LONGEST: usize = 16;
 const PARTICLES: &str = "al bin da das de del della den der di dos du el la le ten ter van von zu";
 
 /// A person or an institution.
@@ -103,6 +105,7 @@ impl<'a> Name<'a> {
             let whole = fold(&[b.given, b.family].join(" "));
             fold(a.family)
                 .split(' ')
+                .take(LONGEST)
                 .any(|word| word.len() > 1 && !listed(PARTICLES, word) && listed(&whole, word))
         };
         let people = !self.given.is_empty() && !other.given.is_empty();

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use url::Url;
 
 use super::reply::{Reply, explanation};
+use crate::formats::harmless;
 use crate::{Error, Result};
 
 const ATTEMPTS: u32 = 3;
@@ -191,8 +192,8 @@ impl Client {
             Some(key) => problem.replace(key, "[key]"),
             None => problem.to_owned(),
         };
-        let problem = problem.chars().map(|c| if c.is_control() { ' ' } else { c });
-        Error::Service { service: service.to_owned(), problem: problem.take(400).collect() }
+        let problem = harmless(&problem).chars().take(400).collect();
+        Error::Service { service: service.to_owned(), problem }
     }
 }
 

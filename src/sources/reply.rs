@@ -9,6 +9,7 @@ use crate::formats::xml::{self, Flaw};
 use crate::formats::{self, Rejection};
 use crate::{Error, Record, Result};
 
+const MOST_PAPERS: usize = 100_000;
 const CUT_SHORT: &str = "the reply is cut short or broken: try again later";
 const FOREIGN: &str = "the reply is not the data that was asked for: check the connection";
 
@@ -63,6 +64,10 @@ impl<'a> Reply<'a> {
             match entry {
                 Ok(record) => batch.records.push(record),
                 Err(rejection) => batch.rejections.push(rejection),
+            }
+            if batch.records.len() + batch.rejections.len() > MOST_PAPERS {
+                let problem = format!("the reply holds over {MOST_PAPERS} papers");
+                return Err(Error::Unreadable { file: self.service.clone(), problem });
             }
             Ok(())
         });

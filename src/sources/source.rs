@@ -8,6 +8,7 @@ use url::Url;
 
 use super::biorxiv::Server;
 use super::subjects;
+use crate::formats::harmless;
 
 const LONGEST: usize = 4_000;
 const FORMS: &str = "give an arXiv category such as cs.LG, arxiv:QUERY, pubmed:QUERY, \
@@ -46,8 +47,7 @@ impl FromStr for Source {
     type Err = NotASource;
 
     fn from_str(text: &str) -> Result<Self, NotASource> {
-        let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-        let text = words.filter(|word| !word.is_empty()).join(" ");
+        let text = harmless(text).split_whitespace().join(" ");
         let refusal = |remedy| NotASource { text: text.chars().take(80).collect(), remedy };
         parse(&text).map(Self).map_err(refusal)
     }

@@ -1,14 +1,13 @@
 //! Bibliographies as programs and people write them.
 
 use std::fs;
-use std::io::{self, Cursor, Read, Write};
+use std::io::{Cursor, Read, Write};
 
-use docrec::formats::{self, limits};
-use docrec::{Error, Record};
+use docrec::{Error, Record, formats};
 use serde_json::{Value, json};
 
 /// The records of an input, and its rejections as they are printed.
-fn read(input: impl Read + Send) -> docrec::Result<(Vec<Record>, Vec<String>)> {
+pub fn read(input: impl Read + Send) -> docrec::Result<(Vec<Record>, Vec<String>)> {
     let (mut records, mut rejections) = (Vec::new(), Vec::new());
     formats::read("in", input, &mut |entry| {
         match entry {
@@ -31,13 +30,13 @@ fn assert_reads(text: &str, expected: Value) {
     assert_eq!(json!(records(text)), expected);
 }
 
-fn assert_outcome(input: impl AsRef<[u8]>, titles: &[&str], rejections: &[&str]) {
+pub fn assert_outcome(input: impl AsRef<[u8]>, titles: &[&str], rejections: &[&str]) {
     let (records, rejected) = read(input.as_ref()).unwrap();
     assert_eq!(records.iter().map(|record| &record.title).collect::<Vec<_>>(), titles);
     assert_eq!(rejected, rejections);
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
@@ -272,24 +271,20 @@ fn a_folder_passes_over_other_files_and_reports_broken_ones() {
 }
 
 #[test]
-fn a_record_past_a_limit_is_rejected_alone() {
-    let (long, deep) = ("x".repeat(limits::FIELD + 1), "{".repeat(limits::NESTING + 2));
-    let text =
-        format!("@misc{{a, title={{{long}}}}}\n@misc{{b, title={deep}\n@misc{{c, title={{Fine}}}}");
-    let rejections = [
-        "in:1: (a) a field is larger than the limit of 1 MiB",
-        "in:2: (b) braces are nested too deeply",
-    ];
-    assert_outcome(text, &["Fine"], &rejections);
+fn an_escaped_brace_is_text_unless_it_plainly_ends_the_value() {
+    let text = r#"@misc{a, title = {Sets \} and, more}, year = 2020}
+        @misc{b, title = "A \} b"}
+        @misc{c, title = {Smile :-\}}, year = 2020}
+        @misc{d, file = {C:\papers\}, title = {\{Pairs\}}}
+        @misc{e, title = {Last}, file = {C:\papers\}}"#;
+    assert_outcome(text, &["Sets } and, more", "A } b", "Smile :-}", "{Pairs}", "Last"], &[]);
 }
 
 #[test]
-fn endless_input_is_refused() {
-    let line = read(b"TY  - JOUR\n".chain(io::repeat(b'x'))).unwrap_err();
-    assert_eq!(line.to_string(), "in: line 2 is larger than the limit of 64 MiB");
-    let mebibyte = gzip(format!("\n{}", "x".repeat(1 << 20)).as_bytes());
-    let bomb = read(&[gzip(b"TY  - JOUR\nER  - "), mebibyte.repeat(200)].concat()[..]).unwrap_err();
-    assert_eq!(bomb.to_string(), "in: unpacks to over 200 times its size: unpack it first");
+fn a_comma_that_pushes_empty_cells_off_the_row_is_reported() {
+    let text = "title,year,doi\nMoss, lichen and stone,2020,\nFerns,2021,,\n\"A, b\",2022,,\n";
+    let rejection = "in:2: (Moss) the row has more cells than the header: put quotes around text with a separator";
+    assert_outcome(text, &["Ferns", "A, b"], &[rejection]);
 }
 
 #[test]

@@ -8,6 +8,8 @@ mod following;
 mod formats;
 mod harness;
 mod interests;
+mod limits;
+mod manual;
 mod marks;
 mod mock;
 mod models;

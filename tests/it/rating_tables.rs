@@ -87,10 +87,10 @@ fn a_name_is_spelled_one_way() {
 #[test]
 fn a_count_of_days_is_not_taken_for_seconds() {
     let sheet = workbook(&[(1, &["id", "score", "time"]), (2, &["a", "4", "45366"])]);
-    for table in [&sheet[..], b"id,score,date\na,4,45366"] {
+    for table in [&sheet[..], b"id,score,date\na,4,45366", b"id,score,time\na,4,45366"] {
         assert!(overall(table, None)[0].contains("'45366' is not a clear date"));
     }
-    assert_eq!(overall("id,score,time\na,4,45366", None), ["a=4"]);
+    assert_eq!(overall("id,score,time\na,4,7\nb,5,1700000000", None), ["a=4", "b=5"]);
 }
 
 #[test]

@@ -13,7 +13,7 @@ const BIB: &str = "
 @article{wei19, title = {Mosses on bark}, year = 2019}
 @proceedings{bryo, title = {Bryophyte Days}, year = 2020, doi = {10.1000/days}}";
 
-fn zotero(docrec: &Docrec) -> Connection {
+pub fn zotero(docrec: &Docrec) -> Connection {
     fs::create_dir(docrec.path("Zotero")).unwrap();
     let zotero = Connection::open(docrec.path("Zotero/zotero.sqlite")).unwrap();
     let sql = [

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::formats::Output;
 use crate::formats::tags::Tags;
+use crate::formats::{Output, limits};
 use crate::{Record, Result};
 
 /// The books of a file, and the entries that wait for its end, since a book comes after its parts.
@@ -20,8 +20,10 @@ impl Crossrefs {
         if record.kind == "book" {
             let venue = if record.venue.is_empty() { &record.title } else { &record.venue }.clone();
             let (date, volume) = (record.date.clone(), record.volume.clone());
-            let heritage = Record { venue, date, volume, ..Record::default() };
-            self.books.insert(record.key.to_lowercase(), heritage);
+            if venue.len() + date.len() + volume.len() <= limits::SHARED {
+                let heritage = Record { venue, date, volume, ..Record::default() };
+                self.books.insert(record.key.to_lowercase(), heritage);
+            }
         }
         match tags.first(&["crossref"]) {
             "" => return out.record(Some(line), record),

@@ -20,9 +20,6 @@ use syntax::{Macros, Parser, entry_start, split};
 
 pub const FORMAT: TextFormat = TextFormat { recognises, read };
 
-/// The longest `@string`, in bytes. Abbreviations that repeat each other cannot grow past it.
-const LONGEST_MACRO: usize = 4096;
-
 fn recognises(head: &str) -> bool {
     let at_line_start = |at: usize| {
         let before = head[..at].trim_end_matches([' ', '\t']);
@@ -42,9 +39,9 @@ fn read(text: &mut (dyn BufRead + Send), out: &mut Output) -> Result<()> {
             start = lines.number;
         }
         chunk.extend([&line, "\n"]);
-        if chunk.len() > limits::RECORD {
+        if chunk.len() > limits::LINE {
             let entry = format!("the entry on line {start}");
-            return Err(out.unreadable(limits::exceeded(&entry, limits::RECORD)));
+            return Err(out.unreadable(limits::exceeded(&entry, limits::LINE)));
         }
     }
     entries.read(&chunk, start, out)?;
@@ -97,7 +94,7 @@ impl Entries {
         }
         let key = if is("string") { "" } else { parser.key() };
         self.tags.clear();
-        parser.fields(&mut self.tags, &self.macros).map_err(|problem| (key, problem.to_owned()))?;
+        parser.fields(&mut self.tags, &mut self.macros).map_err(|why| (key, why.to_owned()))?;
         if self.tags.is_too_large() {
             return Err((key, limits::exceeded("the entry", limits::RECORD).to_string()));
         }
@@ -105,10 +102,10 @@ impl Entries {
             return Ok(Some(record(kind, key, &self.tags, file)));
         }
         for (name, value) in self.tags.pairs() {
-            if value.len() > LONGEST_MACRO {
-                return Err((key, format!("a @string is longer than {LONGEST_MACRO} bytes")));
+            if value.len() > limits::SHARED {
+                return Err((key, format!("a @string is longer than {} bytes", limits::SHARED)));
             }
-            self.macros.insert(name.to_lowercase(), value.to_owned());
+            self.macros.define(name, value);
         }
         Ok(None)
     }

@@ -5,10 +5,29 @@ use rustc_hash::FxHashMap;
 use crate::formats::tags::Tags;
 use crate::formats::{kinds, limits};
 
-/// Abbreviations from `@string`, by their names in lower case.
-pub type Macros = FxHashMap<String, String>;
-
 const UNCLOSED: &str = "a brace or quotation mark is not closed";
+
+/// Abbreviations from `@string`.
+#[derive(Default)]
+pub struct Macros {
+    /// By their names in lower case.
+    texts: FxHashMap<String, String>,
+    /// The bytes that they have been expanded to so far.
+    given: usize,
+}
+
+impl Macros {
+    pub fn define(&mut self, name: &str, text: &str) {
+        self.texts.insert(name.to_lowercase(), text.to_owned());
+    }
+
+    fn expand<'a>(&'a mut self, word: &'a str) -> Result<&'a str, &'static str> {
+        let Some(text) = self.texts.get(&word.to_lowercase()) else { return Ok(word) };
+        self.given = self.given.saturating_add(text.len());
+        let too_much = "the file's @strings expand to over 128 MiB: split the file";
+        if self.given > 128 << 20 { Err(too_much) } else { Ok(text) }
+    }
+}
 
 /// The type, the closing mark and the body of the entry that `text` starts with.
 pub fn entry_start(text: &str) -> Option<(&str, char, &str)> {
@@ -46,15 +65,13 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads fields into `tags` up to the end of the entry.
-    pub fn fields(&mut self, tags: &mut Tags, macros: &Macros) -> Result<(), &'static str> {
+    pub fn fields(&mut self, tags: &mut Tags, macros: &mut Macros) -> Result<(), &'static str> {
         loop {
             self.skip(&[',']);
             if let Some(after) = self.rest.strip_prefix(self.close) {
                 self.rest = after;
                 // One brace too many does not end an entry whose fields go on.
-                let more =
-                    after.strip_prefix(',').and_then(|more| more.trim_start().split_once('='));
-                if more.is_none_or(|(name, _)| name.contains(['@', '\n', '%'])) {
+                if !starts_field(after) {
                     return Ok(());
                 }
                 continue;
@@ -74,7 +91,7 @@ impl<'a> Parser<'a> {
         self.rest = self.delimited(b'}').map_or("", |_| self.rest);
     }
 
-    fn value(&mut self, tags: &mut Tags, macros: &Macros) -> Result<(), &'static str> {
+    fn value(&mut self, tags: &mut Tags, macros: &mut Macros) -> Result<(), &'static str> {
         loop {
             self.skip(&[]);
             if let Some(opening) = self.rest.bytes().next().filter(|byte| b"{\"".contains(byte)) {
@@ -82,7 +99,7 @@ impl<'a> Parser<'a> {
                 tags.append(self.delimited(if opening == b'{' { b'}' } else { b'"' })?);
             } else {
                 let word = self.until(&[',', '#', '\n', '%', self.close])?;
-                tags.append(macros.get(&word.to_lowercase()).map_or(word, String::as_str));
+                tags.append(macros.expand(word)?);
             }
             self.skip(&[]);
             let Some(after) = self.rest.strip_prefix('#') else { return Ok(()) };
@@ -99,6 +116,7 @@ impl<'a> Parser<'a> {
                 b'{' if depth == limits::NESTING => return Err("braces are nested too deeply"),
                 b'{' => depth += 1,
                 b'}' if depth > 0 => depth -= 1,
+                b'}' if is_escaped(&text[..at]) && !may_follow_value(&text[at + 1..]) => {}
                 byte if byte == end => {
                     self.rest = &text[at + 1..];
                     return Ok(&text[..at]);
@@ -124,6 +142,23 @@ impl<'a> Parser<'a> {
             self.rest = comment.split_once('\n').map_or("", |(_, after)| after);
         }
     }
+}
+
+/// Whether `text` starts with a comma, a name and `=`.
+fn starts_field(text: &str) -> bool {
+    let more = text.strip_prefix(',').unwrap_or_default().trim_start();
+    more.matches(['=', '@', '\n', '%', '}', ')']).next() == Some("=")
+}
+
+fn is_escaped(before: &str) -> bool {
+    before.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1
+}
+
+/// A `\}` that nothing opened is text, unless it plainly ends a value, as in `{C:\papers\},`.
+fn may_follow_value(text: &str) -> bool {
+    let ends_line = |text: &str| text.trim_start_matches([' ', ',']).starts_with('\n');
+    let is_blank = |text: &str| text.trim_start().is_empty();
+    ends_line(text) || starts_field(text) || text.strip_prefix('}').is_some_and(is_blank)
 }
 
 /// Splits `text` wherever `gap` finds a separator outside braces, and gives its length.

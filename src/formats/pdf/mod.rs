@@ -3,19 +3,19 @@
 mod font;
 mod front;
 mod lines;
+mod load;
 mod metadata;
 mod page;
 #[cfg(test)]
 mod tests;
 mod title;
 
+use std::panic;
 use std::path::Path;
-use std::{fs, panic};
 
-use lopdf::{Document, LoadOptions};
 use regex::Regex;
 
-use super::{FileFormat, Output, limits};
+use super::{FileFormat, Output};
 use crate::Record;
 use crate::identity::{Identifier, Name, fold};
 use lines::{Line, running_text};
@@ -44,14 +44,7 @@ fn damaged(cause: impl std::fmt::Display) -> String {
 
 fn paper(path: &Path) -> Result<Record, String> {
     let path = std::path::absolute(path).map_err(|error| error.to_string())?;
-    if fs::metadata(&path).is_ok_and(|file| file.len() > limits::UNPACKED as u64) {
-        return Err(limits::exceeded("the PDF", limits::UNPACKED).to_string());
-    }
-    let options = LoadOptions::with_max_decompressed_size(STREAM_LIMIT);
-    let document = Document::load_with_options(&path, options).map_err(damaged)?;
-    if document.is_encrypted() {
-        return Err("the PDF needs a password: save a copy without one".into());
-    }
+    let document = load::document(&path)?;
     let page = page::first_page(&document).unwrap_or_default();
     let (lines, margins): (Vec<_>, Vec<_>) =
         page.into_iter().take(LINE_LIMIT).partition(|line| line.upright);

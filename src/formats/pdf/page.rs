@@ -184,7 +184,10 @@ impl<'a> Reader<'a> {
     fn font(&mut self, font: &'a Object) -> Option<Rc<Font<'a>>> {
         let font = font.as_dict().ok()?;
         let loaded = self.fonts.entry(font).or_insert_with(|| {
-            self.spent += OPENING_COST;
+            let map = font.get_deref(b"ToUnicode", self.document).and_then(Object::as_stream);
+            let map = map.map(|map| map.get_plain_content_with_limit(STREAM_LIMIT));
+            let size = map.map_or(0, |map| map.map_or(STREAM_LIMIT, |bytes| bytes.len()));
+            self.spent += size.max(OPENING_COST);
             Rc::new(Font::new(self.document, font))
         });
         Some(loaded.clone())

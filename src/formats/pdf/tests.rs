@@ -144,6 +144,18 @@ fn garbage_is_never_a_title() {
 }
 
 #[test]
+fn a_file_whose_table_points_past_its_objects_is_still_read() {
+    let mut shifted = article();
+    let start = memchr::memmem::find(&shifted, b"1 0 obj").unwrap();
+    let end = memchr::memmem::rfind(&shifted, b"endobj\n").unwrap();
+    let table = memchr::memmem::rfind(&shifted[..end], b"endobj\n").unwrap() + 7;
+    // Objects move, and the table stays where the file's end says that it is.
+    let first = memchr::memmem::find(&shifted, b"endobj\n").unwrap() + 7;
+    shifted[start..table].rotate_left(first - start);
+    assert_eq!(entry(&shifted).unwrap().title, TITLE);
+}
+
+#[test]
 fn a_damaged_file_gives_its_title_or_a_rejection() {
     let whole = article();
     assert!(entry(&whole[..40]).unwrap_err().problem.contains("damaged"));

@@ -56,13 +56,15 @@ const DETAILS: [(&str, Fill); 5] = [
         "SELECT itemID, '', name FROM itemTags JOIN tags USING (tagID) ORDER BY name",
         |record, _, tag| record.keywords.push(tag),
     ),
+    // The bounds end a collection that holds itself.
     (
         "WITH RECURSIVE kept AS (SELECT * FROM collections WHERE collectionID NOT IN
             (SELECT collectionID FROM deletedCollections)),
          paths(collectionID, path) AS (
             SELECT collectionID, collectionName FROM kept WHERE parentCollectionID IS NULL
             UNION ALL SELECT kept.collectionID, path || '/' || collectionName
-            FROM kept JOIN paths ON parentCollectionID = paths.collectionID)
+            FROM kept JOIN paths ON parentCollectionID = paths.collectionID
+            WHERE length(path) < 4096 LIMIT 100000)
          SELECT itemID, '', path FROM collectionItems JOIN paths USING (collectionID) ORDER BY path",
         |record, _, path| record.shelving.collections.push(super::clean::plain(&path)),
     ),

@@ -2,7 +2,7 @@
 
 mod access;
 mod privacy;
-mod server;
+pub mod server;
 
 use serde_json::json;
 use server::{Server, each};

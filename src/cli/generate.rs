@@ -1,0 +1,64 @@
+//! `generate`: completions and the man page, both made from the commands' own definitions.
+
+use std::io::{self, Write};
+
+use clap::{Args, Command, CommandFactory, ValueEnum};
+use clap_complete::Shell;
+use clap_mangen::Man;
+
+use super::context::Context;
+use super::{Cli, Outcome};
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  docrec generate bash > ~/.local/share/bash-completion/completions/docrec
+  docrec generate fish > ~/.config/fish/completions/docrec.fish
+  docrec generate man > ~/.local/share/man/man1/docrec.1")]
+pub struct Generate {
+    /// A shell, or man
+    #[arg(value_parser = ["bash", "elvish", "fish", "powershell", "zsh", "man"])]
+    what: String,
+}
+
+impl Generate {
+    pub fn run(self, context: &Context) -> Outcome {
+        // clap_complete panics if it cannot write, so the text is made in memory.
+        let mut text = Vec::new();
+        match Shell::from_str(&self.what, false) {
+            Ok(shell) => clap_complete::generate(shell, &mut Cli::command(), "docrec", &mut text),
+            Err(_) => text = man_page()?.into(),
+        }
+        let mut out = context.output();
+        out.write_all(&text)?;
+        Ok(out.flush()?)
+    }
+}
+
+/// One page, with a section for each command.
+fn man_page() -> io::Result<String> {
+    let (docrec, mut start) = (Cli::command(), Vec::new());
+    let man = Man::new(docrec.clone());
+    man.render_title(&mut start)?;
+    man.render_name_section(&mut start)?;
+    let mut page = String::from_utf8_lossy(&start).into_owned() + &sections(docrec.clone())?;
+    for command in docrec.get_subcommands() {
+        let name = format!("docrec {}", command.get_name());
+        page += &format!(".SH \"{}\"\n", name.to_uppercase());
+        page += &sections(command.clone().bin_name(name).disable_help_flag(true))?
+            .replace(".SH", ".SS");
+    }
+    Ok(page)
+}
+
+fn sections(command: Command) -> io::Result<String> {
+    let (has_examples, mut text) = (command.get_after_help().is_some(), Vec::new());
+    let man = Man::new(command);
+    man.render_synopsis_section(&mut text)?;
+    man.render_description_section(&mut text)?;
+    man.render_options_section(&mut text)?;
+    if has_examples {
+        man.render_extra_section(&mut text)?;
+    }
+    Ok(String::from_utf8_lossy(&text).replace(".SH EXTRA", ".PP"))
+}
