@@ -12,7 +12,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// A file or folder could not be read or written.
-    #[error("{}: {source}", path.display())]
+    #[error("{}: {source}{}", path.display(), io_remedy(source))]
     Io {
         /// The file or folder.
         path: PathBuf,
@@ -89,8 +89,21 @@ pub enum Error {
         /// What SQLite said.
         source: rusqlite::Error,
     },
+    /// The database is not as docrec left it.
+    #[error("{}: {problem}{DAMAGED}", path.display())]
+    Damaged {
+        /// The database.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A call that cannot simply be repeated ran into a damaged derived file.
+    #[error("a file that docrec derives was damaged, and is being made again. Try once more")]
+    Mended,
     /// The search index failed.
-    #[error("the search index: {0}. `docrec rebuild` makes it again")]
+    #[error(
+        "the search index: {0}. See that docrec can write in its folder and that the disk has room. `docrec rebuild` makes the index again"
+    )]
     Index(#[from] tantivy::TantivyError),
 }
 
@@ -111,31 +124,67 @@ fn listed(documents: &[Record]) -> String {
     documents.iter().map(|d| format!("\n  {}  {}", d.short_id(), d.short_title(70))).collect()
 }
 
+const FULL: &str = ". Free some space and try again; what was stored before is safe";
+const FAILING: &str = ". See that the disk has room and is sound, and try again";
+const READ_ONLY: &str = ". docrec must be able to write in that folder, on a disk that has room";
+const DAMAGED: &str =
+    ". The database is damaged and was left as it is. `docrec restore` lists the backups";
+
+fn io_remedy(error: &std::io::Error) -> &'static str {
+    use std::io::ErrorKind::*;
+    match error.kind() {
+        StorageFull | QuotaExceeded | FileTooLarge => FULL,
+        ReadOnlyFilesystem => READ_ONLY,
+        PermissionDenied => ". See to its permissions, and those of its folder",
+        _ => "",
+    }
+}
+
 fn remedy(error: &rusqlite::Error) -> &'static str {
     use rusqlite::ErrorCode::*;
     match error.sqlite_error_code() {
-        Some(DiskFull) => ". Free some space and try again; what was stored before is safe",
-        Some(SystemIoFailure) => ". See that the disk has room and is sound, and try again",
-        Some(ReadOnly | CannotOpen | PermissionDenied) => {
-            ". docrec must be able to write in its folder"
+        Some(DatabaseCorrupt | NotADatabase) => DAMAGED,
+        _ => hindrance(error).unwrap_or(". `docrec check` says what is wrong"),
+    }
+}
+
+/// The remedy for a failure whose cause lies outside the database.
+fn hindrance(error: &rusqlite::Error) -> Option<&'static str> {
+    use rusqlite::ErrorCode::*;
+    match error.sqlite_error_code()? {
+        DiskFull => Some(FULL),
+        SystemIoFailure | FileLockingProtocolFailed => Some(FAILING),
+        ReadOnly | CannotOpen | PermissionDenied => Some(READ_ONLY),
+        OutOfMemory => Some(". Free some memory and try again"),
+        DatabaseBusy | DatabaseLocked => {
+            Some(". Another program is holding it: close that and try again")
         }
-        Some(DatabaseCorrupt | NotADatabase) => {
-            ". The file is damaged and was left as it is: restore a backup"
-        }
-        Some(DatabaseBusy | DatabaseLocked) => {
-            ". Another program is holding it: close that and try again"
-        }
-        _ => ". `docrec check` says what is wrong, and `docrec rebuild` may mend it",
+        _ => None,
     }
 }
 
 impl Error {
-    /// Names the database in its errors.
-    pub(crate) fn in_database(self, path: &Path) -> Self {
+    /// Names the database in its errors, unless they name one already.
+    pub(crate) fn in_database(self, database: &Path) -> Self {
         match self {
-            Self::Database { source, .. } => Self::Database { path: path.to_owned(), source },
+            Self::Database { path, source } if path.as_os_str().is_empty() => {
+                Self::Database { path: database.to_owned(), source }
+            }
             other => other,
         }
+    }
+
+    /// Whether the cause lies in what the database holds.
+    pub(crate) fn is_damage(&self) -> bool {
+        match self {
+            Self::Database { source, .. } => hindrance(source).is_none(),
+            other => matches!(other, Self::Damaged { .. }),
+        }
+    }
+
+    pub(crate) fn not_a_backup(file: &Path, why: &str) -> Self {
+        let problem = format!("this is no sound backup of a library: {why}. Nothing was changed");
+        Self::Unreadable { file: file.display().to_string(), problem }
     }
 
     /// Names the path in an I/O error.

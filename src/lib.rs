@@ -27,6 +27,7 @@ mod catalogue;
 mod embedding;
 mod error;
 pub mod evaluate;
+mod files;
 pub mod formats;
 pub mod identity;
 mod ids;
@@ -49,6 +50,7 @@ pub use model::{Attribute, AttributeClass, ModelKind, ModelOptions, Neighbour};
 pub use rating::{Criterion, NotAScore, Rating, Score, Scores, Time, now};
 pub use recommend::{DEFAULT_STRENGTH, Diversity, Shape};
 pub use record::{Record, Shelving};
+pub use store::{Backup, Occasion};
 pub use token::{Purpose, Token};
 
 /// Property tests try the same `cases` every time.

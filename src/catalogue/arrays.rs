@@ -1,6 +1,7 @@
 //! Arrays of plain numbers that are built in memory or mapped from a file, and read the same way.
 //!
 //! A file is its arrays one after another, each led by its length in bytes and padded to 8 bytes.
+//! Last comes a checksum of all that.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -10,6 +11,12 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use memmap2::Mmap;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+use crate::files;
+
+/// A file of up to this many bytes is verified whenever it is opened, sealed or not.
+const SMALL: usize = 256 << 10;
 
 /// A read-only array.
 pub enum Array<T> {
@@ -43,16 +50,21 @@ impl<T: Pod> Array<T> {
 
 /// Writes `arrays` to a new file and syncs it. Readers of an older file of that name keep theirs.
 pub fn write(path: &Path, arrays: &[&[u8]]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
-    let mut out = BufWriter::new(tempfile::NamedTempFile::new_in(folder)?);
+    let folder = files::folder_of(path);
+    files::make_folder(folder)?;
+    let (mut out, mut sum) =
+        (BufWriter::new(tempfile::NamedTempFile::new_in(folder)?), Xxh3Default::new());
     for bytes in arrays {
-        out.write_all(&(bytes.len() as u64).to_le_bytes())?;
-        out.write_all(bytes)?;
-        out.write_all(&[0; 8][..bytes.len().next_multiple_of(8) - bytes.len()])?;
+        let padding = &[0; 8][..bytes.len().next_multiple_of(8) - bytes.len()];
+        for part in [&(bytes.len() as u64).to_le_bytes(), *bytes, padding] {
+            sum.update(part);
+            out.write_all(part)?;
+        }
     }
+    out.write_all(&sum.digest().to_le_bytes())?;
     let file = out.into_inner()?;
     file.as_file().sync_data()?;
+    files::seal(file.path());
     Ok(file.persist(path).map(drop)?)
 }
 
@@ -63,10 +75,35 @@ pub struct Arrays {
 }
 
 impl Arrays {
+    /// The arrays of a file, unless it is missing or seen to be damaged. A large one is taken on
+    /// trust while it is sealed.
     pub fn open(path: &Path) -> Option<Self> {
+        let (arrays, sealed) = Self::map(path)?;
+        if sealed && arrays.map.len() > SMALL {
+            return Some(arrays);
+        }
+        arrays.is_sound().then_some(arrays).inspect(|_| {
+            if !sealed {
+                files::seal(path);
+            }
+        })
+    }
+
+    /// The arrays of a file whose checksum holds.
+    pub fn verified(path: &Path) -> Option<Self> {
+        Self::map(path).map(|(arrays, _)| arrays).filter(Self::is_sound)
+    }
+
+    /// With whether the file is sealed.
+    fn map(path: &Path) -> Option<(Self, bool)> {
+        let file = File::open(path).ok()?;
         // SAFETY: these files are replaced whole and never changed in place.
-        let map = unsafe { Mmap::map(&File::open(path).ok()?) }.ok()?;
-        Some(Self { map: Arc::new(map), at: 0 })
+        let map = unsafe { Mmap::map(&file) }.ok()?;
+        Some((Self { map: Arc::new(map), at: 0 }, files::is_sealed(&file.metadata().ok()?)))
+    }
+
+    fn is_sound(&self) -> bool {
+        self.map.split_last_chunk().is_some_and(|(all, sum)| xxh3_64(all).to_le_bytes() == *sum)
     }
 
     /// The next array, or none if the file is cut short or is not such a file.
@@ -80,6 +117,6 @@ impl Arrays {
 
     /// Whether every array has been taken.
     pub fn is_spent(&self) -> bool {
-        self.at == self.map.len()
+        self.at + size_of::<u64>() == self.map.len()
     }
 }

@@ -104,7 +104,7 @@ impl Catalogue {
         arrays::write(path, &self.recent.arrays()).map_err(Error::at(path))
     }
 
-    /// A hash of the whole fit, by which `check` notices damage.
+    /// A hash of the whole fit, which names its file.
     pub fn checksum(&self) -> i64 {
         let hash = |seed, bytes: &&[u8]| xxhash_rust::xxh3::xxh3_64_with_seed(bytes, seed);
         self.fit_arrays().iter().fold(0, hash) as i64

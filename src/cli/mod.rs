@@ -1,5 +1,6 @@
 //! The command line: arguments in, one [`docrec::Library`] call, a table, JSON or CSV out.
 
+mod backup;
 mod collections;
 mod context;
 mod curate;
@@ -125,6 +126,10 @@ enum Command {
     Serve(serve::Serve),
     /// List the readers, give one a token for the server, or revoke, rename or remove one
     Readers(readers::Readers),
+    /// Save the library in one file
+    Backup(backup::MakeBackup),
+    /// Go back to a backup, or list them
+    Restore(backup::Restore),
     /// Verify the database, and that all derived state equals a recomputation
     Check(maintain::Check),
     /// Refit the statistics and recompute all derived state
@@ -182,6 +187,8 @@ impl Cli {
             Command::Embed(command) => command.run(context),
             Command::Serve(command) => command.run(context),
             Command::Readers(command) => command.run(context),
+            Command::Backup(command) => command.run(context),
+            Command::Restore(command) => command.run(context),
             Command::Check(command) => command.run(context),
             Command::Rebuild(command) => command.run(context),
             Command::Generate(command) => command.run(context),

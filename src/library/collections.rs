@@ -119,7 +119,7 @@ impl Library {
         if within.is_none() && matching.is_none() {
             return self.export(visit);
         }
-        self.read(|view| {
+        self.read_once(|view| {
             let (store, reader) = (view.store, view.store.reader(reader)?);
             let filed = within.iter().map(|name| find::collection(store, reader, name, *discreet));
             let found =

@@ -12,7 +12,7 @@ use crate::store::{Store, StoredRecord};
 use crate::text::Analyzer;
 use crate::update::documents::name_key;
 use crate::update::grouping;
-use crate::{Error, Rating, Record, Result, formats};
+use crate::{Error, Occasion, Rating, Record, Result, formats};
 
 /// A document, and the records that it was made from.
 #[derive(Clone, Debug, Serialize)]
@@ -100,14 +100,14 @@ impl Library {
     }
 
     /// Removes documents with their ratings: all of them or none. Unless `force`, it refuses if
-    /// anyone but `reader` has rated or marked one.
+    /// anyone but `reader` has rated or marked one. If ratings go, a backup is made first.
     pub fn remove(
         &self,
         reader: &str,
         documents: &[impl AsRef<str>],
         force: bool,
     ) -> Result<Removal> {
-        self.curate(|store, _| {
+        let plan = |store: &Store| {
             let documents = Finder::new(store).find_all(documents)?;
             let documents = documents.iter().map(|target| target.document).collect_vec();
             let removal = removal_of(store, &documents)?;
@@ -120,8 +120,14 @@ impl Library {
                     others.iter().take(5).join(", ")
                 )));
             }
-            grouping::remove(store, &documents)?;
-            Ok(removal)
+            Ok((documents, removal))
+        };
+        if !self.stored(plan)?.1.ratings.is_empty() {
+            self.add_backup(Occasion::Removal)?;
+        }
+        self.curate(|store, _| {
+            let (documents, removal) = plan(store)?;
+            grouping::remove(store, &documents).map(|()| removal)
         })
     }
 

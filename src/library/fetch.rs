@@ -61,6 +61,9 @@ impl Library {
             sources.push(Fetched { source, added, background: 0, rejected, problem });
         }
         sources.extend(self.fetch_chosen(reader, client, |_| true)?.sources);
+        if !sources.is_empty() {
+            self.back_up_daily();
+        }
         Ok(FetchReport { sources })
     }
 

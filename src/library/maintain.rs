@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::Library;
-use crate::Result;
 use crate::update::{self, Effort};
+use crate::{Error, Result};
 
 /// How much a library holds.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -18,13 +18,9 @@ pub struct Totals {
 }
 
 impl Library {
-    /// What is wrong with the database, and where derived state differs from a recomputation.
+    /// Where derived state differs from a recomputation. A damaged database is an error.
     pub fn check(&self) -> Result<Vec<String>> {
-        self.folder.report("Checking the database", 0, None);
-        let faults = self.stored(|store| store.faults())?;
-        if !faults.is_empty() {
-            return Ok(faults);
-        }
+        self.verify()?;
         self.with_upkeep(|upkeep| {
             // With the lock held, no import is half way through.
             let lock = upkeep.lock()?;
@@ -45,9 +41,22 @@ impl Library {
         })
     }
 
+    /// Fails if the database itself is damaged.
+    pub(super) fn verify(&self) -> Result<()> {
+        self.folder.report("Checking the database", 0, None);
+        let fault = self.stored(|store| match store.missing_part()? {
+            Some(part) => Ok(Some(format!("it lacks the {part}"))),
+            None => Ok(store.faults()?.into_iter().next()),
+        })?;
+        let Some(fault) = fault else { return Ok(()) };
+        let problem = fault.lines().find(|line| !line.starts_with("***")).unwrap_or(&fault).into();
+        Err(Error::Damaged { path: self.folder.database(), problem })
+    }
+
     /// Refits the statistics and recomputes all derived state. Answers then depend on the
     /// library's contents alone, and not on the order in which they came.
     pub fn rebuild(&self) -> Result<()> {
+        self.back_up_old_ratings();
         self.with_upkeep(|upkeep| {
             upkeep.store.expect_bulk()?;
             upkeep.rebuild(&upkeep.lock()?)?;
@@ -57,9 +66,10 @@ impl Library {
         self.update_index()
     }
 
-    /// Refits whatever has drifted, however large, and updates the search index. It is work for a
-    /// quiet moment, and usually there is none.
+    /// Refits whatever has drifted, however large, updates the search index and makes the day's
+    /// backup. It is work for a quiet moment, and usually there is none.
     pub fn tidy(&self) -> Result<()> {
+        self.back_up_daily();
         self.with_upkeep(|upkeep| upkeep.settle_if_free(Effort::Full))?;
         self.update_index()
     }

@@ -1,5 +1,6 @@
 //! The public face: one handle, with a file for each group of verbs.
 
+mod backup;
 mod browse;
 mod collections;
 mod curate;
@@ -26,11 +27,14 @@ mod rate;
 mod rating_tables;
 mod readers;
 mod recommend;
+mod restore;
 mod steer;
 mod undo;
 mod view;
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use collections::{Collection, Selection};
@@ -51,12 +55,13 @@ pub use rate::RatingChange;
 pub use rating_tables::{RatingsReport, ReaderRatings};
 pub use readers::ReaderSummary;
 pub use recommend::{List, Notice, Recommendation, Request};
+pub use restore::Restored;
 pub use steer::Steer;
 pub use undo::{Reverted, Undone};
 use view::View;
 
 use crate::model::RatingTable;
-use crate::store::Store;
+use crate::store::{Lock, Store};
 use crate::update::{Effort, Folder, Kept, Upkeep};
 use crate::{Error, Result};
 
@@ -82,17 +87,23 @@ pub struct Library {
     /// By the revisions of the ratings and of the documents.
     ratings: Kept<(i64, i64), Arc<RatingTable>>,
     loaded: embed::Loaded,
+    /// Whether a rating has looked at the age of the last backup.
+    reminded: AtomicBool,
+    /// Keeps a restore from moving the database away. In a read-only folder there is no need.
+    _open: Option<Lock>,
 }
 
 impl Library {
     /// Opens the library in `folder`.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = Folder::new(folder.as_ref());
-        if !folder.database().try_exists().map_err(Error::at(folder.root()))? {
+        if !folder.has_database()? {
             return Err(Error::NoLibrary(folder.root().to_owned()));
         }
         let library = Self {
+            _open: Lock::share(&folder.lock("open")).ok(),
             folder,
+            reminded: AtomicBool::default(),
             idle: Mutex::default(),
             remarks: Box::new(|_| {}),
             ratings: Kept::default(),
@@ -128,9 +139,14 @@ impl Library {
     fn connected<T>(&self, work: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let (path, spare) = (self.folder.database(), idle().pop());
-        let outcome = spare.map_or_else(|| Store::open(&path), Ok).and_then(|store| {
+        // A later version may have upgraded the library since a spare connection was opened.
+        let vet = |store: Store| store.upgrade().map(|()| store);
+        let outcome = spare.map_or_else(|| Store::open(&path), vet).and_then(|store| {
             let outcome = work(&store);
-            idle().push(store);
+            // One that has failed may be in any state.
+            if !matches!(outcome, Err(Error::Database { .. })) {
+                idle().push(store);
+            }
             outcome
         });
         outcome.map_err(|error| error.in_database(&path))
@@ -141,24 +157,50 @@ impl Library {
         self.connected(|store| store.read(|| work(store)))
     }
 
+    /// A failing disk can damage a derived file and leave its seal. So if `work` breaks down, the
+    /// checksums are verified, and what is damaged is deleted to be made again.
     fn with_upkeep<T>(&self, work: impl FnOnce(&Upkeep) -> Result<T>) -> Result<T> {
         let analyzer = self.folder.analyzer()?;
-        self.connected(|store| work(&Upkeep { folder: &self.folder, store, analyzer: &analyzer }))
+        self.connected(|store| {
+            let upkeep = Upkeep { folder: &self.folder, store, analyzer: &analyzer };
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(&upkeep)));
+            if matches!(outcome, Err(_) | Ok(Err(Error::Index(_)))) && upkeep.discard_damaged()? {
+                return Err(Error::Mended);
+            }
+            outcome.unwrap_or_else(|panic| resume_unwind(panic))
+        })
+    }
+
+    /// Makes a second attempt, if the first has run into damage that is mended now.
+    fn healing<T>(&self, attempt: impl Fn() -> Result<T>) -> Result<T> {
+        match attempt() {
+            Err(Error::Mended) => {
+                self.remark("A file that docrec derives was damaged, and is being made again.");
+                attempt()
+            }
+            outcome => outcome,
+        }
     }
 
     /// Runs `work` on one snapshot of everything.
-    fn read<T>(&self, work: impl FnOnce(&View) -> Result<T>) -> Result<T> {
+    fn read<T>(&self, work: impl Fn(&View) -> Result<T>) -> Result<T> {
+        self.healing(|| self.read_once(&work))
+    }
+
+    /// As [`Library::read`], for work that hands out its results as it goes.
+    fn read_once<T>(&self, work: impl FnOnce(&View) -> Result<T>) -> Result<T> {
         self.with_upkeep(|upkeep| self.viewed(upkeep, |body| upkeep.store.read(body), work))
     }
 
     /// Runs `work` in one transaction: the write path of everything but bulk imports.
-    fn write<T>(&self, work: impl FnOnce(&View) -> Result<T>) -> Result<T> {
-        self.with_upkeep(|upkeep| {
-            let done = self.viewed(upkeep, |body| upkeep.store.write(body), work)?;
-            // The write is on disk. If the upkeep fails, the next command tries again and says why.
-            let _ = upkeep.settle_if_free(Effort::Quick);
-            Ok(done)
-        })
+    fn write<T>(&self, work: impl Fn(&View) -> Result<T>) -> Result<T> {
+        let done = self.healing(|| {
+            self.with_upkeep(|upkeep| self.viewed(upkeep, |body| upkeep.store.write(body), &work))
+        })?;
+        // The write is on disk. If the upkeep fails, the next command tries again and says why.
+        let _ = self.with_upkeep(|upkeep| upkeep.settle_if_free(Effort::Quick));
+        self.back_up_if_small();
+        Ok(done)
     }
 
     /// Runs `work` inside `transaction`, first finishing whatever a killed command left undone.
@@ -168,7 +210,13 @@ impl Library {
         transaction: impl Fn(&mut dyn FnMut() -> Result<Option<T>>) -> Result<Option<T>>,
         work: impl FnOnce(&View) -> Result<T>,
     ) -> Result<T> {
-        upkeep.settle_if_free(Effort::Needed)?;
+        if let Err(error) = upkeep.settle_if_free(Effort::Needed) {
+            // On a full or read-only disk, the catalogue as it stands can still answer.
+            let state = upkeep.store.state()?;
+            if state.engine != Folder::engine(upkeep.analyzer) || error.is_damage() {
+                return Err(error);
+            }
+        }
         let mut work = Some(work);
         loop {
             let done = transaction(&mut || {
@@ -187,6 +235,7 @@ impl Library {
 
     /// Runs `work`, which commits in batches, and then brings all derived state up to date.
     fn bulk<T>(&self, work: impl FnOnce(&Upkeep) -> Result<T>) -> Result<T> {
+        self.back_up_old_ratings();
         self.with_upkeep(|upkeep| {
             let lock = upkeep.lock()?;
             upkeep.store.expect_bulk()?;
@@ -196,12 +245,12 @@ impl Library {
                 let indexing = scope.spawn(|| self.update_index());
                 (upkeep.settle(&lock, Effort::Full), indexing.join())
             });
-            let indexed = indexed.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            let indexed = indexed.unwrap_or_else(|panic| resume_unwind(panic));
             outcome.and_then(|done| settled.and(indexed).map(|()| done))
         })
     }
 
     fn update_index(&self) -> Result<()> {
-        self.with_upkeep(|upkeep| upkeep.store.read(|| upkeep.index().map(drop)))
+        self.healing(|| self.with_upkeep(|upkeep| upkeep.store.read(|| upkeep.index().map(drop))))
     }
 }

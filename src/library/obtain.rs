@@ -58,7 +58,7 @@ impl Library {
         let unknown = || missing("no service knows it: check the identifier".into());
         let record = found.into_iter().next().ok_or_else(unknown)?;
         self.write(|view| {
-            let mut paper = [Prepared::new(record, view.upkeep.analyzer)];
+            let mut paper = [Prepared::new(record.clone(), view.upkeep.analyzer)];
             match take_in(view.upkeep, &mut paper, false)?.pop() {
                 Some(Outcome::Added(target) | Outcome::Merged(target)) => {
                     view.record(target.document)

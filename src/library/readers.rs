@@ -6,7 +6,7 @@ use super::Library;
 use crate::ids::ReaderId;
 use crate::store::Store;
 use crate::update::{self, Effort, ratings};
-use crate::{Error, Purpose, Result, Token};
+use crate::{Error, Occasion, Purpose, Result, Token};
 
 /// One reader of a library.
 #[derive(Clone, Debug, Serialize)]
@@ -60,8 +60,11 @@ impl Library {
         })
     }
 
-    /// Removes a reader with their ratings, collections and tokens. Documents stay.
+    /// Removes a reader with their ratings, collections and tokens, after a backup. Documents stay.
     pub fn remove_reader(&self, reader: &str) -> Result<()> {
+        if self.stored(|store| store.has_ratings(known(store, reader)?))? {
+            self.add_backup(Occasion::Removal)?;
+        }
         self.with_upkeep(|upkeep| {
             // Under the lock, no refit is under way that would bring their profile back.
             let (lock, store) = (upkeep.lock()?, upkeep.store);

@@ -122,7 +122,7 @@ impl Library {
         request: &Request,
         mut visit: impl FnMut(List) -> Result<()>,
     ) -> Result<()> {
-        self.read(|view| {
+        self.read_once(|view| {
             view.expect_all_readers()?;
             let (model, readers) = (view.model(&request.model)?, view.store.active_readers()?);
             let scope = view.scope(view.store.reader(asker)?, request)?;

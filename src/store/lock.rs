@@ -3,16 +3,19 @@
 use std::fs::{File, TryLockError};
 use std::path::Path;
 
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 /// A lock on a file, held until dropped or until the process dies.
 pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
 
 impl Lock {
     pub fn wait(path: &Path) -> Result<Self> {
-        let file = Self::open(path)?;
-        file.lock().map_err(Error::at(path))?;
-        Ok(Self(file))
+        Self::taken(path, File::lock)
+    }
+
+    /// A lock that others may share, and that keeps out whoever wants it alone.
+    pub fn share(path: &Path) -> Result<Self> {
+        Self::taken(path, File::lock_shared)
     }
 
     /// The lock, unless somebody holds it.
@@ -25,7 +28,13 @@ impl Lock {
         }
     }
 
+    fn taken(path: &Path, take: fn(&File) -> std::io::Result<()>) -> Result<Self> {
+        let file = Self::open(path)?;
+        take(&file).map_err(Error::at(path))?;
+        Ok(Self(file))
+    }
+
     fn open(path: &Path) -> Result<File> {
-        File::options().write(true).create(true).truncate(false).open(path).map_err(Error::at(path))
+        files::private().read(true).open(path).map_err(Error::at(path))
     }
 }

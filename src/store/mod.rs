@@ -1,7 +1,9 @@
 //! How it is kept: all SQL, and the transactions around it. The tables are in `schema.sql`.
 
+mod backups;
 mod collections;
 mod connection;
+mod copies;
 mod documents;
 mod embeddings;
 mod format;
@@ -19,6 +21,7 @@ mod undo;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use backups::{Backup, Backups, Occasion, THESAURUS, unpack};
 use bytemuck::Pod;
 pub use documents::{NewRecord, StoredRecord};
 pub use lock::Lock;

@@ -1,18 +1,22 @@
 //! The Tantivy index over titles, abstracts, authors, categories and years.
 
+use std::fs;
 use std::ops::Bound;
 use std::path::Path;
 
 use tantivy::collector::{DocSetCollector, TopDocs};
+use tantivy::directory::{Directory, RamDirectory};
 use tantivy::query::{BooleanQuery, ConstScoreQuery, Occur, PhraseQuery, RangeQuery, TermQuery};
 use tantivy::schema::{self, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
-use tantivy::{DocAddress, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term};
+use tantivy::{
+    DocAddress, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, TantivyError, Term,
+};
 
 use super::{Analyzer, Query};
 use crate::identity::{Name, fold};
 use crate::ids::DocumentId;
-use crate::{Record, Result};
+use crate::{Error, Record, Result};
 
 const ID: Field = Field::from_field_id(0);
 const YEAR: Field = Field::from_field_id(1);
@@ -32,9 +36,22 @@ pub struct Index {
 }
 
 impl Index {
-    /// Opens the index in `folder`.
+    /// Opens the index in `folder`. Tantivy writes a lock file even to read, so an index in a
+    /// read-only folder is copied into memory.
     pub fn open(folder: &Path, analyzer: &Analyzer) -> Result<Self> {
-        Self::of(tantivy::Index::open_in_dir(folder)?, analyzer)
+        match Self::of(tantivy::Index::open_in_dir(folder)?, analyzer) {
+            Err(Error::Index(TantivyError::LockFailure(..))) => {
+                let copy = RamDirectory::create();
+                let load = |entry: fs::DirEntry| match fs::read(entry.path())? {
+                    lock if lock.is_empty() => Ok(()),
+                    bytes => copy.atomic_write(entry.file_name().as_ref(), &bytes),
+                };
+                let loaded = fs::read_dir(folder).and_then(|all| all.flatten().try_for_each(load));
+                loaded.map_err(Error::at(folder))?;
+                Self::of(tantivy::Index::open(copy)?, analyzer)
+            }
+            opened => opened,
+        }
     }
 
     /// Makes an empty index in the empty `folder`.
@@ -73,6 +90,8 @@ impl Index {
         supply: impl FnOnce(&mut dyn FnMut(DocumentId, &Record) -> Result<()>) -> Result<()>,
     ) -> Result<Self> {
         let mut writer: IndexWriter = self.index.writer(WRITER_MEMORY)?;
+        // An update that was killed can have left a file whose name this one needs.
+        writer.garbage_collect_files().wait()?;
         for document in outdated {
             writer.delete_term(Term::from_field_u64(ID, document.0.into()));
         }
@@ -104,9 +123,9 @@ impl Index {
 
     /// Every document of the index, if its files are undamaged.
     pub fn verified_documents(&self) -> Result<Option<Vec<DocumentId>>> {
-        let all = self.searcher.search(&tantivy::query::AllQuery, &DocSetCollector)?;
+        let all = || self.searcher.search(&tantivy::query::AllQuery, &DocSetCollector);
         let sound = self.index.validate_checksum()?.is_empty();
-        sound.then(|| self.identify(all.into_iter())).transpose()
+        sound.then(|| self.identify(all()?.into_iter())).transpose()
     }
 
     fn identify(&self, hits: impl Iterator<Item = DocAddress>) -> Result<Vec<DocumentId>> {

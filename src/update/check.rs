@@ -11,7 +11,7 @@ use crate::store::State;
 
 /// What is wrong with the derived state, as of the caller's transaction.
 pub fn check(upkeep: &Upkeep, state: &State, catalogue: &Catalogue) -> Result<Vec<String>> {
-    if state.fit.is_some_and(|checksum| checksum != catalogue.checksum()) {
+    if !upkeep.folder.damaged_files(state).is_empty() {
         return Ok(vec!["the file of the fit is damaged".into()]);
     }
     let names = upkeep.store.document_names()?;

@@ -4,14 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::upkeep::DRIFT;
 use super::{Folder, Upkeep};
 use crate::catalogue::arrays::{self, Arrays};
 use crate::model::{Archive, Basis, Recipe};
 use crate::store::State;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 /// The folder of fits, as of one transaction.
 pub struct FitFiles<'a> {
@@ -39,10 +39,7 @@ impl Upkeep<'_> {
     /// Deletes every fit. Each is made again when it is next needed.
     pub fn discard_fits(&self) -> Result<()> {
         let folder = self.fits_folder();
-        match fs::remove_dir_all(&folder) {
-            Err(error) if folder.exists() => Err(Error::at(&folder)(error)),
-            _ => Ok(()),
-        }
+        files::remove(&folder).map_err(Error::at(&folder))
     }
 }
 
@@ -90,8 +87,7 @@ impl Archive for FitFiles<'_> {
             ratings: store.rating_count()? as i64,
         };
         let basis = fit();
-        let sum = checksum(&stamp, &basis);
-        let head = [bytemuck::bytes_of(&sum), bytemuck::bytes_of(&stamp)];
+        let head = [bytemuck::bytes_of(&stamp)];
         // A fit that cannot be kept still answers, and is made again next time.
         let _ = arrays::write(&self.path(recipe), &[&head[..], &basis.arrays()].concat());
         Ok(basis)
@@ -99,13 +95,6 @@ impl Archive for FitFiles<'_> {
 }
 
 fn read(path: &Path) -> Option<(Stamp, Basis)> {
-    let mut file = Arrays::open(path)?;
-    let (sum, stamp) = (*file.take::<u64>()?.first()?, *file.take::<Stamp>()?.first()?);
-    let basis = Basis::take(&mut file)?;
-    (sum == checksum(&stamp, &basis)).then_some((stamp, basis))
-}
-
-fn checksum(stamp: &Stamp, basis: &Basis) -> u64 {
-    let start = xxh3_64(bytemuck::bytes_of(stamp));
-    basis.arrays().iter().fold(start, |seed, bytes| xxh3_64_with_seed(bytes, seed))
+    let mut file = Arrays::verified(path)?;
+    Some((*file.take::<Stamp>()?.first()?, Basis::take(&mut file)?))
 }

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::catalogue::Catalogue;
-use crate::store::State;
+use crate::catalogue::{Catalogue, arrays};
+use crate::store::{Backups, State, THESAURUS};
 use crate::text::{Analyzer, Index, STARTER_THESAURUS};
-use crate::{Error, Progress, Result};
+use crate::{Error, Progress, Result, files};
 
 /// Raise this when a derived blob or file changes its layout or its formula.
 const DERIVED_VERSION: i64 = 1;
@@ -54,32 +54,47 @@ impl Folder {
         Self { root: root.to_owned(), listener: None, analyzer, catalogue, index }
     }
 
+    /// Makes the folder. One that is there becomes private only if it holds nothing else.
+    pub fn make(&self) -> Result<()> {
+        files::make_folder(&self.root).map_err(Error::at(&self.root))?;
+        if fs::read_dir(&self.root).is_ok_and(|mut entries| entries.next().is_none()) {
+            // Some disks have no permissions.
+            let _ = files::restrict(&self.root);
+        }
+        Ok(())
+    }
+
     /// Makes the folder, an empty database and a thesaurus, where they are missing.
     pub fn create(&self) -> Result<()> {
-        if self.database().exists() {
+        if self.has_database()? {
             return Ok(());
         }
-        let (mut folder, mut file) = (fs::DirBuilder::new(), fs::File::options());
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-            folder.mode(0o700);
-            file.mode(0o600);
+        self.make()?;
+        let (thesaurus, database) = (self.thesaurus(), self.database());
+        if !thesaurus.exists() {
+            files::replace(&thesaurus, STARTER_THESAURUS.as_bytes())
+                .map_err(Error::at(&thesaurus))?;
         }
-        folder.recursive(true).create(&self.root).map_err(Error::at(&self.root))?;
-        if !self.thesaurus().exists() {
-            let write = || -> std::io::Result<()> {
-                let draft = tempfile::NamedTempFile::new_in(&self.root)?;
-                fs::write(&draft, STARTER_THESAURUS)?;
-                Ok(draft.persist(self.thesaurus()).map(drop)?)
-            };
-            write().map_err(Error::at(&self.thesaurus()))?;
+        files::private().open(&database).map(drop).map_err(Error::at(&database))
+    }
+
+    /// Whether there is a database. It is an error if there has been one, which is gone or empty:
+    /// a new one would hide the loss, and in time push out the backups.
+    pub fn has_database(&self) -> Result<bool> {
+        let length = || match fs::metadata(self.database()) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+            found => found.map(|file| Some(file.len())).map_err(Error::at(&self.root)),
+        };
+        let used = || self.derived().exists() || !self.backups().list().is_empty();
+        match length()? {
+            Some(1..) => Ok(true),
+            // Another process may have begun the library in between.
+            _ if used() && length()?.unwrap_or(0) == 0 => Err(Error::Damaged {
+                path: self.database(),
+                problem: "it is missing or empty (to start afresh, use a new folder)".into(),
+            }),
+            found => Ok(found.is_some()),
         }
-        file.append(true)
-            .create(true)
-            .open(self.database())
-            .map(drop)
-            .map_err(Error::at(&self.database()))
     }
 
     pub fn root(&self) -> &Path {
@@ -91,7 +106,11 @@ impl Folder {
     }
 
     pub fn thesaurus(&self) -> PathBuf {
-        self.root.join("thesaurus.txt")
+        self.root.join(THESAURUS)
+    }
+
+    pub fn backups(&self) -> Backups {
+        Backups::of(&self.database())
     }
 
     pub fn derived(&self) -> PathBuf {
@@ -140,12 +159,47 @@ impl Folder {
         })
     }
 
+    /// The files of the catalogue that `state` names.
+    fn files_of(&self, state: &State) -> impl Iterator<Item = PathBuf> + use<> {
+        state.fit.map(|fit| self.catalogue_files(fit, state.recent_revision)).into_iter().flatten()
+    }
+
+    /// The files of the catalogue whose checksums fail.
+    pub fn damaged_files(&self, state: &State) -> Vec<PathBuf> {
+        self.files_of(state).filter(|path| arrays::Arrays::verified(path).is_none()).collect()
+    }
+
+    /// Deletes the catalogue if it is damaged, so that it is fitted again. Returns whether it was.
+    pub fn discard_damaged(&self, state: &State) -> bool {
+        self.catalogue.clear();
+        self.damaged_files(state).iter().filter(|path| files::remove(path).is_ok()).count() > 0
+    }
+
+    /// Moves here the catalogue of another folder, to be that of `state`.
+    pub fn take_catalogue(&self, state: &State, other: &Self, its_state: &State) -> Result<()> {
+        files::make_folder(&self.derived()).map_err(Error::at(&self.derived()))?;
+        let mut moves = other.files_of(its_state).zip(self.files_of(state));
+        // Windows refuses to replace a file that is mapped, whose name says that it is the same.
+        moves.try_for_each(|(from, to)| match fs::rename(from, &to) {
+            Err(error) if !to.exists() => Err(Error::at(&to)(error)),
+            _ => Ok(()),
+        })
+    }
+
+    /// Moves here the thesaurus of another folder, if that has one.
+    pub fn take_thesaurus(&self, other: &Self) -> Result<()> {
+        if other.thesaurus().exists() {
+            fs::rename(other.thesaurus(), self.thesaurus())
+                .map_err(Error::at(&self.thesaurus()))?;
+        }
+        Ok(())
+    }
+
     /// Deletes the catalogues that `state` does not name, and drafts that a kill left behind.
     pub fn sweep(&self, state: &State) {
         self.catalogue.clear();
-        let current = state.fit.map(|fit| self.catalogue_files(fit, state.recent_revision));
         for entry in fs::read_dir(self.derived()).into_iter().flatten().flatten() {
-            if !current.iter().flatten().any(|path| *path == entry.path()) {
+            if !self.files_of(state).any(|path| path == entry.path()) {
                 // Folders stay, and so do files that another process has mapped on Windows.
                 let _ = fs::remove_file(entry.path());
             }

@@ -54,9 +54,12 @@ impl From<Error> for Problem {
             Error::Service { .. } | Error::Offline(_) => {
                 Self::new(StatusCode::FAILED_DEPENDENCY, error)
             }
-            Error::Io { .. } | Error::Database { .. } | Error::Index(_) | Error::TooNew { .. } => {
-                Self::internal(error)
-            }
+            Error::Io { .. }
+            | Error::Database { .. }
+            | Error::Damaged { .. }
+            | Error::Mended
+            | Error::Index(_)
+            | Error::TooNew { .. } => Self::internal(error),
             _ => Self::invalid(error),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -54,9 +54,11 @@ impl Docrec {
         name
     }
 
-    /// The command, cut off from the user's own library, folders and network.
+    /// The command, cut off from the user's own library, folders and network. `DOCREC_BIN` names
+    /// another build to test, such as a release for the long runs.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_docrec"));
+        let built = env!("CARGO_BIN_EXE_docrec").into();
+        let mut command = Command::new(std::env::var_os("DOCREC_BIN").unwrap_or(built));
         command.args(arguments).current_dir(self.scratch.path());
         command.env("DOCREC_LIBRARY", self.library()).env("COLUMNS", "100");
         command.env("HOME", self.path("home")).env("XDG_CACHE_HOME", self.path("cache"));
@@ -124,7 +126,13 @@ impl Docrec {
 
 impl Ran {
     pub fn of(mut command: Command) -> Self {
-        let output = command.output().unwrap();
+        command.output().unwrap().into()
+    }
+}
+
+impl From<Output> for Ran {
+    /// The code of a process that was killed is -1.
+    fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self {
             code: output.status.code().unwrap_or(-1),

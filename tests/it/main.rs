@@ -19,6 +19,7 @@ mod rating_tables;
 mod recommending;
 mod replies;
 mod round_trip;
+mod safety;
 mod searching;
 mod shelf;
 mod shelving;

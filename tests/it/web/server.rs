@@ -70,6 +70,11 @@ impl Visitor {
 
     /// `call` is a method and a path.
     pub fn send(&self, call: &str, body: impl ToString) -> Reply {
+        self.attempt(call, body).unwrap()
+    }
+
+    /// As [`Visitor::send`], to a server that may have gone.
+    pub fn attempt(&self, call: &str, body: impl ToString) -> Result<Reply, ureq::Error> {
         let (method, path) = call.split_once(' ').unwrap();
         let mut request = Request::builder().method(method).uri(format!("{}{path}", self.origin));
         for (name, value) in &self.headers {
@@ -78,13 +83,12 @@ impl Visitor {
         let request = request.header("content-type", "application/json");
         let config = ureq::config::Config::builder().http_status_as_error(false).proxy(None);
         let agent = config.allow_non_standard_methods(true).build().new_agent();
-        let (head, mut body) =
-            agent.run(request.body(body.to_string()).unwrap()).unwrap().into_parts();
-        Reply {
+        let (head, mut body) = agent.run(request.body(body.to_string()).unwrap())?.into_parts();
+        Ok(Reply {
             status: head.status.as_u16(),
             headers: head.headers,
-            text: body.read_to_string().unwrap(),
-        }
+            text: body.read_to_string()?,
+        })
     }
 
     pub fn status(&self, path: &str) -> u16 {

@@ -1,0 +1,85 @@
+//! Making backups, asked and unasked.
+//!
+//! A backup of a large library takes seconds, so it waits for a command that is slow anyway.
+
+use std::path::Path;
+use std::sync::atomic::Ordering;
+
+use super::Library;
+use crate::store::{Backup, Occasion};
+use crate::update::Folder;
+use crate::{Result, Time};
+
+const DAY: Time = 24 * 60 * 60;
+/// The backup of a database of this many bytes is too quick to feel, so a rating may make it.
+const SMALL: u64 = 4 << 20;
+/// A rating in a larger one says so if the last backup is this many days old.
+const OVERDUE: Time = 7;
+
+impl Library {
+    /// Saves all that cannot be derived, as of one moment, while others go on reading and writing.
+    /// It goes to the new file `to`, or into that folder, or else among the library's own backups.
+    pub fn back_up(&self, to: Option<&Path>) -> Result<Backup> {
+        match to {
+            Some(to) => self.connected(|store| store.back_up(to)),
+            None => self.add_backup(Occasion::Routine),
+        }
+    }
+
+    /// The backups in the library's `folder`, the latest first, whatever state the library is in.
+    pub fn backups(folder: impl AsRef<Path>) -> Vec<Backup> {
+        Folder::new(folder.as_ref()).backups().list()
+    }
+
+    pub(super) fn add_backup(&self, occasion: Occasion) -> Result<Backup> {
+        self.folder.report("Making a backup", 0, None);
+        self.connected(|store| self.folder.backups().add(store, occasion))
+    }
+
+    /// If the last backup is a day old and anything has changed since, makes one, and verifies the
+    /// derived files too.
+    pub(super) fn back_up_daily(&self) {
+        let last = self.last_backup();
+        let is_due = crate::now() - last >= DAY && self.folder.backups().extent().1 >= last;
+        if is_due && self.begun().is_some() {
+            match self.add_backup(Occasion::Routine) {
+                Ok(_) => drop(self.with_upkeep(|upkeep| upkeep.discard_damaged())),
+                Err(error) => self.remark(&format!("Today's backup could not be made. {error}")),
+            }
+        }
+    }
+
+    /// Before bulk work, which makes a backup only for ratings that have had none for a day.
+    pub(super) fn back_up_old_ratings(&self) {
+        let (last, yesterday) = (self.last_backup(), crate::now() - DAY);
+        if self.begun().is_some_and(|begun| begun.max(last) <= yesterday)
+            && self.stored(|store| store.rated_between(last, yesterday)).unwrap_or(false)
+        {
+            self.back_up_daily();
+        }
+    }
+
+    /// After a rating, which must stay quick.
+    pub(super) fn back_up_if_small(&self) {
+        if self.folder.backups().extent().0 <= SMALL {
+            self.back_up_daily();
+        } else if !self.reminded.swap(true, Ordering::Relaxed)
+            && let Some(begun) = self.begun()
+            && let days @ OVERDUE.. = (crate::now() - begun.max(self.last_backup())) / DAY
+        {
+            self.remark(&format!(
+                "This library has had no backup for {days} days: run `docrec backup`."
+            ));
+        }
+    }
+
+    /// 0 if there is none. One from a day when the clock was ahead does not count.
+    fn last_backup(&self) -> Time {
+        let mut times = self.folder.backups().list().into_iter().map(|backup| backup.time);
+        times.find(|&time| time < crate::now() + DAY).unwrap_or(0)
+    }
+
+    fn begun(&self) -> Option<Time> {
+        self.connected(|store| store.begun()).ok().flatten()
+    }
+}
