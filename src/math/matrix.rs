@@ -8,6 +8,14 @@ use rayon::prelude::*;
 /// A vector shorter than this is rounding error, and has no direction.
 const NEGLIGIBLE: f32 = 1e-6;
 
+/// So many cells of a vector are summed at a time.
+const LANES: usize = 32;
+
+/// Those cells, in whole cache lines.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Slice([f32; LANES]);
+
 /// A sparse matrix in compressed rows.
 pub type Sparse<T> = sprs::CsMatI<T, u32, usize>;
 
@@ -59,29 +67,42 @@ pub fn shared_cosines(
 }
 
 /// For each row of `weights`, the sum of the `vectors` that it weighs, on every core.
+///
+/// It goes a slice of the vectors at a time, so that a sum stays in registers and all that it
+/// reads stays in the cache.
 pub fn product(weights: &Sparse<f32>, vectors: &DMatrix<f32>) -> DMatrix<f32> {
     let size = vectors.nrows();
-    let mut sums = DMatrix::zeros(size, weights.rows());
-    let cells = vectors.as_slice();
-    let vector = |index: u32| &cells[index as usize * size..][..size];
-    let columns = sums.as_mut_slice().par_chunks_mut(size.max(1)).with_min_len(64);
-    columns.enumerate().for_each(|(row, sum)| {
-        let span = weights.indptr().outer_inds_sz(row);
-        let (indices, factors) = (&weights.indices()[span.clone()], &weights.data()[span]);
-        // Four at a time, so that their cache misses overlap and the sum is stored less often.
-        let ((fours, rest), (by_four, by_one)) =
-            (indices.as_chunks::<4>(), factors.as_chunks::<4>());
-        for (four, &[p, q, r, s]) in fours.iter().zip(by_four) {
-            let [a, b, c, d] = four.map(vector);
-            for ((((sum, a), b), c), d) in sum.iter_mut().zip(a).zip(b).zip(c).zip(d) {
-                *sum += (p * a + q * b) + (r * c + s * d);
-            }
-        }
-        for (&index, factor) in rest.iter().zip(by_one) {
-            sum.iter_mut().zip(vector(index)).for_each(|(sum, cell)| *sum += factor * cell);
-        }
-    });
+    let mut sums = zeros(size, weights.rows());
+    let mut slices = vec![Slice([0.0; LANES]); vectors.ncols()];
+    for start in (0..size).step_by(LANES) {
+        let span = start..size.min(start + LANES);
+        let pairs = slices.par_iter_mut().zip(vectors.as_slice().par_chunks(size));
+        pairs.with_min_len(1_024).for_each(|(slice, vector)| {
+            slice.0[..span.len()].copy_from_slice(&vector[span.clone()]);
+        });
+        let columns = sums.as_mut_slice().par_chunks_mut(size).with_min_len(16);
+        columns.enumerate().for_each(|(row, sum)| {
+            let cells = weights.indptr().outer_inds_sz(row);
+            let (indices, factors) = (&weights.indices()[cells.clone()], &weights.data()[cells]);
+            sum[span.clone()].copy_from_slice(&weighed(&slices, indices, factors).0[..span.len()]);
+        });
+    }
     sums
+}
+
+/// Σ factor × the slice at its index. Each lane adds in order, so every processor rounds alike.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn weighed(slices: &[Slice], indices: &[u32], factors: &[f32]) -> Slice {
+    let mut sum = [0.0; LANES];
+    for (&index, factor) in indices.iter().zip(factors) {
+        sum.iter_mut().zip(&slices[index as usize].0).for_each(|(sum, cell)| *sum += factor * cell);
+    }
+    Slice(sum)
+}
+
+/// A matrix of zeros that no thread has had to write.
+pub fn zeros(rows: usize, columns: usize) -> DMatrix<f32> {
+    DMatrix::from_vec(rows, columns, vec![0.0; rows * columns])
 }
 
 /// Each column at length 1, or zero.
@@ -116,4 +137,20 @@ where
         entries(columns, column).for_each(|(other, b)| products[other] += a.into() * b.into());
     }
     products
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_product_equals_the_dense_one_whether_or_not_the_lanes_divide_its_size() {
+        let weights = DMatrix::from_fn(7, 9, |row, column| ((row * column) % 4) as f32);
+        let cells = |row| (0..9).map(|at| (at as u32, weights[(row, at)])).collect::<Vec<_>>();
+        for size in [0, 1, LANES, 2 * LANES + 3] {
+            let vectors = DMatrix::from_fn(size, 9, |cell, at| cell as f32 - 3.0 * at as f32);
+            let found = product(&sparse((0..7).map(cells), 9), &vectors);
+            assert_eq!(found, &vectors * weights.transpose());
+        }
+    }
 }
