@@ -2,6 +2,8 @@
 
 use super::Library;
 use super::find::Finder;
+use crate::model::Community;
+use crate::model::hybrid::Rater;
 use crate::recommend::reason::CROWD;
 use crate::{ModelOptions, Neighbour, Rating, Result, Scores};
 
@@ -9,27 +11,13 @@ impl Library {
     /// Predicted scores that give no colleague's away: on a criterion where fewer than three
     /// others have scored the document, only the reader's own ratings count.
     pub fn predict_discreetly(&self, reader: &str, document: &str) -> Result<Scores> {
-        let predict = |alone: bool| {
-            self.read(|view| {
-                let document = Finder::new(view.store).find(document)?.document;
-                let Some(reader) = view.store.reader(reader)? else {
-                    return Ok(Default::default());
-                };
-                if alone {
-                    view.isolate(reader)?;
-                }
-                let scores =
-                    view.model(&ModelOptions::default())?.predict(Some(reader), &[document])?;
-                let scorers = view.store.other_scorers(reader, document)?;
-                Ok((scores[0], scorers.map(|count| count as usize >= CROWD)))
-            })
-        };
-        let (own, crowded) = predict(true)?;
-        if !crowded.contains(&true) {
-            return Ok(own);
-        }
-        let (joint, crowded) = predict(false)?;
-        Ok(Scores::from_fn(|c| if crowded[c as usize] { joint } else { own }.get(c)))
+        self.read(|view| {
+            let document = Finder::new(view.store).find(document)?.document;
+            let Some(reader) = view.store.reader(reader)? else { return Ok(Scores::default()) };
+            let shelf = view.store.shelf(reader)?;
+            let rater = Rater { id: Some(reader), shelf: &shelf, catalogue: view.catalogue };
+            Ok(view.stars()?.predict(rater, &[document], CROWD)[0])
+        })
     }
 
     /// Those of the reader's nearest readers who have chosen to share, nearest first.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Library;
+use crate::model::Community;
 use crate::update::{self, Effort};
 use crate::{Error, Result};
 
@@ -71,6 +72,7 @@ impl Library {
     pub fn tidy(&self) -> Result<()> {
         self.back_up_daily();
         self.with_upkeep(|upkeep| upkeep.settle_if_free(Effort::Full))?;
+        self.read(|view| view.stars().map(drop))?;
         self.update_index()
     }
 

@@ -77,6 +77,7 @@ impl Library {
                 }
                 store.drop_reader(reader)
             })?;
+            upkeep.discard_stars()?;
             upkeep.settle(&lock, Effort::Full)
         })
     }

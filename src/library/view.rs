@@ -9,7 +9,7 @@ use super::Library;
 use crate::catalogue::Catalogue;
 use crate::embedding::Embeddings;
 use crate::ids::{DocumentId, ReaderId};
-use crate::model::hybrid::{Fame, Peer, Profile, Standing, Wishes};
+use crate::model::hybrid::{Fame, Peer, Profile, Standing, Stars, Wishes};
 use crate::model::{Community, Fits, Model, Rated, RatingTable};
 use crate::store::{State, Store};
 use crate::update::{FitFiles, Upkeep};
@@ -62,15 +62,6 @@ impl<'a> View<'a> {
         once(&self.peers, || self.store.peers()).map(drop)
     }
 
-    /// Leaves this reader's ratings as the only ones that predictions go by.
-    pub fn isolate(&self, reader: ReaderId) -> Result<()> {
-        let mut table = RatingTable::default();
-        table.names.resize(reader.0 as usize + 1, String::new());
-        table.shelves.resize(reader.0 as usize, Vec::new());
-        table.shelves.push(self.store.shelf(reader)?);
-        once(&self.ratings, || Ok(Arc::new(table))).map(drop)
-    }
-
     /// A document that this transaction has found.
     pub fn record(&self, document: DocumentId) -> Result<Record> {
         Ok(self.store.document(document)?.unwrap_or_default())
@@ -113,6 +104,10 @@ impl Community for View<'_> {
 
     fn standing(&self, document: DocumentId) -> Result<Standing> {
         self.store.standing(document)
+    }
+
+    fn stars(&self) -> Result<Stars> {
+        FitFiles { upkeep: self.upkeep, state: self.state }.stars(|| self.ratings())
     }
 
     fn wishes(&self, reader: ReaderId) -> Result<Wishes> {

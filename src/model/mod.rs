@@ -40,6 +40,10 @@ pub trait Community: Sync {
     fn circle(&self, reader: ReaderId) -> Result<Cow<'_, [ReaderId]>>;
     fn standing(&self, document: DocumentId) -> Result<hybrid::Standing>;
     fn fame(&self) -> Result<&hybrid::Fame>;
+    /// What the readers as a whole say of the documents, for predicted scores.
+    fn stars(&self) -> Result<hybrid::Stars> {
+        self.ratings().map(hybrid::Stars::fit)
+    }
     /// What the reader has boosted, and the interests that they have declared.
     fn wishes(&self, _: ReaderId) -> Result<hybrid::Wishes> {
         Ok(hybrid::Wishes::default())

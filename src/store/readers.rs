@@ -1,7 +1,7 @@
 //! Readers as people: their names, tokens and whether they share.
 
 use super::Store;
-use crate::ids::{DocumentId, ReaderId};
+use crate::ids::ReaderId;
 use crate::{Purpose, ReaderSummary, Result};
 
 fn label(purpose: Purpose) -> &'static str {
@@ -55,15 +55,6 @@ impl Store {
         self.run("UPDATE readers SET name = ? WHERE id = ?", (name, reader))?;
         // What is cached of the ratings holds the names too.
         self.advance(reader, 1)
-    }
-
-    /// For each criterion, how many other readers have scored the document on it.
-    pub fn other_scorers(&self, reader: ReaderId, document: DocumentId) -> Result<[u32; 5]> {
-        let sql = "SELECT count(coalesce(a, b, c, d, e)), count(b), count(c), count(d), count(e) FROM (\
-            SELECT max(overall) a, max(topic) b, max(novelty) c, max(recency) d, max(author) e \
-            FROM readers CROSS JOIN ratings ON reader = id AND document = ? WHERE id != ? GROUP BY id)";
-        let counts = |row: &rusqlite::Row| <(_, _, _, _, _)>::try_from(row).map(Into::into);
-        Ok(self.one(sql, (document, reader), counts)?.unwrap_or_default())
     }
 
     /// Deletes the reader's ratings, with no entry in the change log.

@@ -1,4 +1,4 @@
-//! The fits of the papers' models, as disposable files that follow the library's rule for refits.
+//! The fits of the papers' models and of predicted scores, as disposable files that follow the library's rule for refits.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,9 +9,14 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::upkeep::DRIFT;
 use super::{Folder, Upkeep};
 use crate::catalogue::arrays::{self, Arrays};
-use crate::model::{Archive, Basis, Recipe};
+use crate::model::hybrid::Stars;
+use crate::model::{Archive, Basis, RatingTable, Recipe};
 use crate::store::State;
 use crate::{Error, Result, files};
+
+/// Up to this many ratings, fitting predicted scores afresh is too quick to feel.
+const LIVE: i64 = 50_000;
+const STARS: &str = "stars.fit";
 
 /// The folder of fits, as of one transaction.
 pub struct FitFiles<'a> {
@@ -41,6 +46,12 @@ impl Upkeep<'_> {
         let folder = self.fits_folder();
         files::remove(&folder).map_err(Error::at(&folder))
     }
+
+    /// Deletes the one fit that holds single readers' scores.
+    pub fn discard_stars(&self) -> Result<()> {
+        let file = self.fits_folder().join(STARS);
+        files::remove(&file).map_err(Error::at(&file))
+    }
 }
 
 impl FitFiles<'_> {
@@ -49,8 +60,28 @@ impl FitFiles<'_> {
     pub fn faults(&self) -> impl Iterator<Item = String> {
         let entries = fs::read_dir(self.upkeep.fits_folder()).into_iter().flatten().flatten();
         let fits = entries.map(|entry| entry.path());
-        fits.filter(|path| path.extension().is_some_and(|end| end == "fit") && read(path).is_none())
-            .map(|path| format!("the model fit {} is damaged", path.display()))
+        fits.filter(|path| {
+            path.extension().is_some_and(|end| end == "fit") && Arrays::verified(path).is_none()
+        })
+        .map(|path| format!("the model fit {} is damaged", path.display()))
+    }
+
+    /// What the `ratings` say, or in a large library what they said at its last fit.
+    pub fn stars<'r>(&self, ratings: impl Fn() -> Result<&'r RatingTable>) -> Result<Stars> {
+        if self.state.standings_ratings <= LIVE {
+            return ratings().map(Stars::fit);
+        }
+        let path = self.upkeep.fits_folder().join(STARS);
+        if let Some((stamp, mut file)) = Arrays::open(&path).and_then(stamped)
+            && stamp.ratings_revision >= self.state.standings_revision
+            && self.is_fresh(&stamp, true)?
+            && let Some(stars) = Stars::take(&mut file)
+        {
+            return Ok(stars);
+        }
+        let stars = Stars::fit(ratings()?);
+        self.keep(&path, &stars.arrays())?;
+        Ok(stars)
     }
 
     fn path(&self, recipe: &Recipe) -> PathBuf {
@@ -58,26 +89,18 @@ impl FitFiles<'_> {
         self.upkeep.fits_folder().join(format!("{key:016x}.fit"))
     }
 
-    fn is_fresh(&self, stamp: &Stamp, recipe: &Recipe) -> Result<bool> {
+    fn is_fresh(&self, stamp: &Stamp, follows_ratings: bool) -> Result<bool> {
         let store = self.upkeep.store;
         let documents = store.documents_changed_after(stamp.documents_revision)?.len() as i64;
         let ratings = self.state.ratings_revision - stamp.ratings_revision;
         Ok(stamp.engine == Folder::engine(self.upkeep.analyzer)
             && stamp.nonce == store.nonce(stamp.documents_revision)?
             && DRIFT * documents <= stamp.documents
-            && (recipe.ratings.is_none() || (0..=stamp.ratings).contains(&(DRIFT * ratings))))
-    }
-}
-
-impl Archive for FitFiles<'_> {
-    fn load(&self, recipe: &Recipe) -> Result<Option<Basis>> {
-        let Some((stamp, basis)) = read(&self.path(recipe)) else { return Ok(None) };
-        Ok(self.is_fresh(&stamp, recipe)?.then_some(basis))
+            && (!follows_ratings || (0..=stamp.ratings).contains(&(DRIFT * ratings))))
     }
 
-    fn make(&self, recipe: &Recipe, fit: &dyn Fn() -> Basis) -> Result<Basis> {
-        let (Upkeep { folder, store, analyzer }, state) = (self.upkeep, self.state);
-        folder.report("Fitting the model", 0, None);
+    fn keep(&self, path: &Path, arrays: &[&[u8]]) -> Result<()> {
+        let (Upkeep { store, analyzer, .. }, state) = (self.upkeep, self.state);
         let stamp = Stamp {
             engine: Folder::engine(analyzer),
             nonce: store.nonce(state.documents_revision)?,
@@ -86,15 +109,30 @@ impl Archive for FitFiles<'_> {
             ratings_revision: state.ratings_revision,
             ratings: store.rating_count()? as i64,
         };
-        let basis = fit();
         let head = [bytemuck::bytes_of(&stamp)];
         // A fit that cannot be kept still answers, and is made again next time.
-        let _ = arrays::write(&self.path(recipe), &[&head[..], &basis.arrays()].concat());
+        let _ = arrays::write(path, &[&head[..], arrays].concat());
+        Ok(())
+    }
+}
+
+impl Archive for FitFiles<'_> {
+    fn load(&self, recipe: &Recipe) -> Result<Option<Basis>> {
+        let file = Arrays::verified(&self.path(recipe));
+        let Some((stamp, mut file)) = file.and_then(stamped) else { return Ok(None) };
+        let is_fresh = self.is_fresh(&stamp, recipe.ratings.is_some())?;
+        Ok(Basis::take(&mut file).filter(|_| is_fresh))
+    }
+
+    fn make(&self, recipe: &Recipe, fit: &dyn Fn() -> Basis) -> Result<Basis> {
+        self.upkeep.folder.report("Fitting the model", 0, None);
+        let basis = fit();
+        self.keep(&self.path(recipe), &basis.arrays())?;
         Ok(basis)
     }
 }
 
-fn read(path: &Path) -> Option<(Stamp, Basis)> {
-    let mut file = Arrays::verified(path)?;
-    Some((*file.take::<Stamp>()?.first()?, Basis::take(&mut file)?))
+/// A file's stamp, and the arrays of its fit.
+fn stamped(mut file: Arrays) -> Option<(Stamp, Arrays)> {
+    Some((*file.take()?.first()?, file))
 }

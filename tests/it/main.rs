@@ -6,6 +6,7 @@ mod equations;
 mod evaluate;
 mod following;
 mod formats;
+mod frozen_stars;
 mod harness;
 mod interests;
 mod limits;

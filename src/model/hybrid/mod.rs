@@ -28,19 +28,20 @@ pub use interests::{Interest, kinships};
 pub use meaning::Meaning;
 pub use profile::{Learned, Profile};
 pub use standing::{Standing, Standings};
+pub use stars::{Rater, Stars};
 pub use taste::{Crowd, Peer, Probe, Sides, Taste};
 pub use wishes::Wishes;
 
 use super::{Advice, Community, Model, Neighbour};
 use crate::catalogue::Catalogue;
 use crate::ids::{DocumentId, ReaderId};
-use crate::{Criterion, Result, Scores, math};
+use crate::{Result, Scores, math};
 
 pub struct Hybrid<'a> {
     catalogue: &'a Catalogue,
     community: &'a dyn Community,
     neighbours: usize,
-    stars: [OnceLock<Option<stars::Stars>>; 5],
+    stars: OnceLock<Stars>,
 }
 
 impl<'a> Hybrid<'a> {
@@ -107,16 +108,12 @@ impl Model for Hybrid<'_> {
     }
 
     fn predict(&self, reader: Option<ReaderId>, documents: &[DocumentId]) -> Result<Vec<Scores>> {
-        let ratings = self.community.ratings()?;
-        let mut predicted = vec![Scores::default(); documents.len()];
-        for (criterion, stars) in Criterion::ALL.into_iter().zip(&self.stars) {
-            let Some(stars) = stars.get_or_init(|| stars::Stars::fit(ratings, criterion)) else {
-                continue;
-            };
-            let scores = stars.predict(reader, documents, self.catalogue);
-            predicted.iter_mut().zip(scores).for_each(|(all, one)| *all = all.with(criterion, one));
-        }
-        Ok(predicted)
+        // No lock is held meanwhile, because a thread that waits for rayon may take up another reader.
+        let load = || self.community.stars().map(|stars| self.stars.get_or_init(|| stars));
+        let stars = self.stars.get().map_or_else(load, Ok)?;
+        let shelf = reader.map(|id| self.community.shelf(id)).transpose()?.unwrap_or_default();
+        let rater = Rater { id: reader, shelf: &shelf, catalogue: self.catalogue };
+        Ok(stars.predict(rater, documents, 0))
     }
 
     fn neighbours(&self, reader: ReaderId) -> Result<Vec<Neighbour>> {
