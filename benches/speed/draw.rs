@@ -108,6 +108,13 @@ impl Draw<'_> {
         Ok(match name {
             "papers" => papers.display().to_string(),
             "ratings" => ratings.display().to_string(),
+            "new-backup" | "backup" => {
+                let path = folder.join("backup.sqlite.gz");
+                if name == "new-backup" && path.exists() {
+                    fs::remove_file(&path)?;
+                }
+                path.display().to_string()
+            }
             "owner" => readers[0].clone(),
             "doc" => self.document().into(),
             "other" => self.papers[1].id.clone(),
