@@ -1,10 +1,11 @@
 //! Tables of ratings, and of reader and document pairs.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, Cursor, Read, Write};
 
 use super::table::{self, Header, Row};
 use super::{Rejection, Scale, clean, date, fields, input, limits, unreadable, xlsx};
-use crate::{Criterion, Rating, Result, Scores, Time, now};
+use crate::{Criterion, Rating, Result, Score, Scores, Time, now};
 
 const READERS: &str = "reader readerid readername user userid username rater reviewer";
 /// The columns that can name a paper, the surest first. After them come titles.
@@ -88,13 +89,24 @@ pub fn write_ratings<'a>(
     table::write_row(&mut csv, header)?;
     let written =
         |time| jiff::Timestamp::from_second(time).map_or(time.to_string(), |t| t.to_string());
+    // Most scores are whole, and an import gives all of its rows one time.
+    let spelt = |score: Score| match score.get().fract() == 0.0 {
+        true => Cow::from(["1", "2", "3", "4", "5"][score.get() as usize - 1]),
+        false => score.to_string().into(),
+    };
+    let mut last = (0, written(0));
     for (reader, document, rating) in rows {
-        let scores = Criterion::ALL.map(|c| rating.scores.get(c).map(|score| score.to_string()));
-        let times =
-            [Some(rating.time), rating.owned, rating.saved, rating.dismissed, rating.retired];
-        let values = scores.into_iter().chain(times.map(|time| time.map(written)));
-        let names = [reader.to_owned(), document.to_owned()];
-        table::write_row(&mut csv, names.into_iter().chain(values.map(Option::unwrap_or_default)))?;
+        if last.0 != rating.time {
+            last = (rating.time, written(rating.time));
+        }
+        let scores = Criterion::ALL.map(|c| rating.scores.get(c).map(spelt).unwrap_or_default());
+        let marks = [rating.owned, rating.saved, rating.dismissed, rating.retired];
+        let marks = marks.map(|time| time.map(written).unwrap_or_default());
+        let cells = [reader, document].into_iter().chain(scores.iter().map(|score| &**score));
+        table::write_row(
+            &mut csv,
+            cells.chain([&*last.1]).chain(marks.iter().map(|mark| &**mark)),
+        )?;
     }
     csv.flush()
 }

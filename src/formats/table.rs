@@ -28,10 +28,11 @@ pub fn write_row(
         let (gap, text) = (if column == 0 { "" } else { "," }, cell(text.as_ref()));
         let text = clean::harmless(&text);
         // A spreadsheet may split at any separator, and would run a formula that followed one.
-        if text.contains(SEPARATORS) || text.contains('"') {
-            write!(out, "{gap}\"{}\"", text.replace('"', "\"\""))?;
+        out.write_all(gap.as_bytes())?;
+        if text.bytes().map(char::from).any(|c| c == '"' || SEPARATORS.contains(&c)) {
+            write!(out, "\"{}\"", text.replace('"', "\"\""))?;
         } else {
-            write!(out, "{gap}{text}")?;
+            out.write_all(text.as_bytes())?;
         }
     }
     out.write_all(b"\n")

@@ -15,13 +15,15 @@ impl Library {
         top: usize,
     ) -> Result<(usize, Vec<Record>)> {
         self.stored(|store| {
-            let mut all = match within {
-                Some(name) => find::collection(store, store.reader(reader)?, name, true)?,
-                None => store.document_names()?.into_iter().map(|(id, _)| id).collect(),
+            let (total, page) = match within {
+                Some(name) => {
+                    let all = find::collection(store, store.reader(reader)?, name, true)?;
+                    (all.len(), all.into_iter().rev().skip(skip).take(top).collect())
+                }
+                None => (store.document_count()?, store.latest_documents(skip, top)?),
             };
-            all.sort_unstable();
-            let page = all.iter().rev().skip(skip).take(top).map(|&id| store.document(id));
-            Ok((all.len(), page.filter_map(Result::transpose).collect::<Result<_>>()?))
+            let page = page.into_iter().map(|id| store.document(id));
+            Ok((total, page.filter_map(Result::transpose).collect::<Result<_>>()?))
         })
     }
 

@@ -189,9 +189,10 @@ fn refuse_twin(store: &Store, own: DocumentId, edited: &Record, given: &Correcti
 }
 
 fn removal_of(store: &Store, documents: &[DocumentId]) -> Result<Removal> {
-    let raters = store.raters(documents)?;
-    let mut readers = store.active_readers()?;
-    readers.retain(|(id, _)| raters.contains(id));
+    let named = |reader| store.reader_name(reader).map(|name| (reader, name));
+    let mut readers: Vec<_> =
+        store.raters(documents)?.into_iter().unique().map(named).try_collect()?;
+    readers.sort_unstable_by(|a, b| a.1.cmp(&b.1));
     let mut removal = Removal::default();
     for &id in documents {
         let document = store.document(id)?.unwrap_or_default();

@@ -92,12 +92,12 @@ impl Library {
             let mut likes = store.reader(reader)?.map_or(Ok(Vec::new()), |id| store.shelf(id))?;
             likes.retain(|rated| rated.rating.is_like());
             likes.sort_by_key(|rated| rated.rating.time);
-            let mut documents = likes.iter().map(|rated| rated.document).collect_vec();
+            let mut documents = likes.iter().rev().map(|rated| rated.document).collect_vec();
             if documents.is_empty() {
-                documents.extend(store.document_names()?.into_iter().map(|(id, _)| id));
+                documents = store.latest_documents(0, CONSULTED)?;
             }
             let mut names = Vec::new();
-            for &id in documents.iter().rev().take(CONSULTED) {
+            for &id in documents.iter().take(CONSULTED) {
                 let sources = Source::of(&store.document(id)?.unwrap_or_default());
                 names.extend(sources.iter().map(Source::to_string).unique());
             }

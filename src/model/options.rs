@@ -89,11 +89,11 @@ impl ModelOptions {
                 uscf::Profiles::new(sheet, fits, &self.attributes, self.lsa_rank).map(ByReaders)
             })?,
             ModelKind::Ibcf => Knn::boxed(sheet()?, size, |sheet| {
-                Ok(ByDocuments::new(ibcf::AdjustedCosine::new(sheet), fits.values()?))
+                Ok(ByDocuments::new(ibcf::AdjustedCosine::new(sheet), fits.places()?))
             })?,
             ModelKind::Content => Knn::boxed(sheet()?, size, |_| {
-                let values = fits.values()?;
-                Ok(ByDocuments::new(content::Cosine::new(values, &self.attributes)?, values))
+                let cosine = content::Cosine::new(fits.values()?, &self.attributes)?;
+                Ok(ByDocuments::new(cosine, fits.places()?))
             })?,
         };
         Ok(match self.threshold {

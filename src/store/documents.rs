@@ -171,6 +171,12 @@ impl Store {
         self.all("SELECT id, name FROM documents ORDER BY id", (), |row| row.try_into())
     }
 
+    /// Up to `top` documents after the first `skip`, the latest first.
+    pub fn latest_documents(&self, skip: usize, top: usize) -> Result<Vec<DocumentId>> {
+        let sql = "SELECT id FROM documents ORDER BY id DESC LIMIT ? OFFSET ?";
+        self.all(sql, [top, skip].map(|n| i64::try_from(n).unwrap_or(i64::MAX)), |row| row.get(0))
+    }
+
     pub fn document_count(&self) -> Result<usize> {
         let count = self.one("SELECT count(*) FROM documents", (), |row| row.get::<_, u32>(0))?;
         Ok(count.unwrap_or(0) as usize)
@@ -225,6 +231,10 @@ impl Store {
 }
 
 impl Records for Store {
+    fn by_name(&self) -> Result<Vec<DocumentId>> {
+        self.all("SELECT id FROM documents ORDER BY name", (), |row| row.get(0))
+    }
+
     fn each_record(&self, visit: &mut dyn FnMut(DocumentId, Record)) -> Result<()> {
         self.each_document(|id, record| {
             visit(id, record);

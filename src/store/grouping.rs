@@ -2,7 +2,7 @@
 
 use super::{Store, to_json};
 use crate::Result;
-use crate::ids::{DocumentId, RecordId};
+use crate::ids::{DocumentId, ReaderId, RecordId};
 
 impl Store {
     /// Puts a record, with the ratings that were given to it, in another document.
@@ -21,12 +21,16 @@ impl Store {
     }
 
     /// Deletes documents, their records, and every row that the schema says refers to either.
-    pub fn delete_documents(&self, documents: &[DocumentId]) -> Result<()> {
+    pub fn delete_documents(&self, documents: &[DocumentId], raters: &[ReaderId]) -> Result<()> {
         let documents = to_json(&documents);
+        // Ratings are kept by reader, so naming the raters spares a pass over all of them.
+        let sql = "DELETE FROM ratings WHERE reader IN (SELECT value FROM json_each(?))
+            AND +document IN (SELECT value FROM json_each(?))";
+        self.run(sql, (to_json(&raters.iter().map(|id| id.0).collect::<Vec<_>>()), &documents))?;
         let sql = "SELECT id FROM records WHERE document IN (SELECT value FROM json_each(?))";
         let records = to_json(&self.all(sql, [&documents], |row| row.get::<_, RecordId>(0))?);
         let sql = r#"SELECT name, "from" FROM sqlite_schema, pragma_foreign_key_list(name)
-            WHERE type = 'table' AND "table" = ?"#;
+            WHERE type = 'table' AND name != 'ratings' AND "table" = ?"#;
         for (parent, ids) in [("records", records), ("documents", documents)] {
             for (table, column) in
                 self.all(sql, [parent], |row| <(String, String)>::try_from(row))?

@@ -60,11 +60,11 @@ impl Store {
     /// The documents, in the order of their ids, whose records were all fetched before `time` and
     /// left alone since.
     pub fn untouched(&self, time: Time) -> Result<Vec<DocumentId>> {
-        let sql = "SELECT document FROM records GROUP BY document
-            HAVING min(fetched AND added < ? AND corrections = '{}' AND id NOT IN (
-                SELECT record FROM ratings UNION SELECT record FROM filed UNION SELECT record FROM apart
-                UNION SELECT record FROM seen UNION SELECT record FROM background))
-            ORDER BY document";
+        let sql = "WITH loose (id) AS (
+                SELECT id FROM records WHERE fetched AND added < ? AND corrections = '{}'
+                EXCEPT SELECT record FROM ratings EXCEPT SELECT record FROM filed EXCEPT SELECT record FROM apart
+                EXCEPT SELECT record FROM seen EXCEPT SELECT record FROM background)
+            SELECT document FROM records GROUP BY document HAVING min(id IN loose) ORDER BY document";
         self.all(sql, [time], |row| row.get(0))
     }
 

@@ -8,7 +8,7 @@ use super::documents::lookup_keys;
 use super::ratings::Target;
 use crate::catalogue::Features;
 use crate::identity::fold;
-use crate::ids::DocumentId;
+use crate::ids::{DocumentId, ReaderId};
 use crate::record::{Corrections, short_code};
 use crate::store::{Store, StoredRecord};
 use crate::text::Analyzer;
@@ -87,14 +87,13 @@ pub fn correct(
 
 /// Removes documents, which are sorted, with their ratings and their places in collections.
 pub fn remove(store: &Store, documents: &[DocumentId]) -> Result<()> {
-    touch_raters(store, documents)?;
-    store.delete_documents(documents)?;
+    store.delete_documents(documents, &touch_raters(store, documents)?)?;
     store.log_documents(documents)
 }
 
-/// Has those relearnt whose ratings are about to leave `documents`.
-fn touch_raters(store: &Store, documents: &[DocumentId]) -> Result<()> {
+/// Has those relearnt whose ratings are about to leave `documents`, and returns them.
+fn touch_raters(store: &Store, documents: &[DocumentId]) -> Result<Vec<ReaderId>> {
     let raters = store.raters(documents)?;
     raters.iter().try_for_each(|&reader| store.advance(reader, 1))?;
-    store.postpone(raters)
+    store.postpone(raters.iter().copied()).map(|()| raters)
 }

@@ -17,6 +17,8 @@ pub(super) const DRIFT: i64 = 20;
 const SMALL: i64 = 5_000;
 /// Up to this many readers are refreshed one by one; for more, a refit is quicker.
 const FEW: i64 = 16;
+/// A refit takes longer with the ratings, so every so many of them allow for one reader.
+const RATINGS_A_READER: i64 = 10_000;
 const BATCH: usize = 10_000;
 
 /// How much upkeep a command takes on.
@@ -96,7 +98,7 @@ impl Upkeep<'_> {
             Some(Step::FitDocuments)
         } else if state.documents_revision > state.recent_revision {
             Some(Step::CatchUp)
-        } else if state.pending_readers > FEW
+        } else if state.pending_readers > FEW.max(state.standings_ratings / RATINGS_A_READER)
             || drifted && (affordable || state.pending_readers > 0)
         {
             Some(Step::FitReaders)

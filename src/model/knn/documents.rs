@@ -10,7 +10,6 @@ use super::{Estimate, Key, Method, Seat, Sheet, Similarity};
 use crate::ids::DocumentId;
 use crate::math::{self, entries};
 use crate::model::Ground;
-use crate::model::semantic::Values;
 use crate::{Criterion, Score};
 
 /// So many similarities are kept for the next reader, at 8 bytes each.
@@ -38,9 +37,9 @@ pub struct ByDocuments<L> {
 }
 
 impl<L: DocumentLikeness> ByDocuments<L> {
-    pub fn new(likeness: L, values: &Values) -> Self {
-        let rows = vec![OnceLock::new(); values.places.len()];
-        Self { likeness, places: values.places.clone(), rows, kept: AtomicUsize::new(0) }
+    pub fn new(likeness: L, places: Vec<Option<u32>>) -> Self {
+        let rows = vec![OnceLock::new(); places.len()];
+        Self { likeness, places, rows, kept: AtomicUsize::new(0) }
     }
 
     fn row(&self, document: usize) -> Cow<'_, Row> {

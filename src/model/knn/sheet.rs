@@ -1,5 +1,7 @@
 //! The scores that were given, as a matrix for each criterion.
 
+use std::sync::OnceLock;
+
 use crate::Criterion;
 use crate::catalogue::Catalogue;
 use crate::ids::ReaderId;
@@ -15,7 +17,8 @@ pub struct Sheet<'a> {
     pub ratings: &'a RatingTable,
     /// By seat: those who have rated or marked anything.
     pub readers: Vec<ReaderId>,
-    criteria: [Marks; 5],
+    /// Each is made when it is first read: most lists need only one.
+    criteria: [OnceLock<Marks>; 5],
 }
 
 /// The scores on one criterion. Nothing stands in for a score that was not given.
@@ -34,19 +37,17 @@ impl<'a> Sheet<'a> {
     pub fn new(catalogue: &'a Catalogue, ratings: &'a RatingTable) -> Self {
         let mut readers: Vec<_> = ratings.readers().map(|(reader, _)| reader).collect();
         readers.sort_by_key(|reader| &ratings.names[reader.0 as usize]);
-        let width = ratings.id_limit().max(catalogue.id_limit());
-        let mut criteria = Criterion::ALL.map(|criterion| {
-            let given = |r: &Rated| Some((r.document.0, r.rating.scores.get(criterion)?.get()));
-            let rows = readers.iter().map(|&id| ratings.shelf(Some(id)).iter().filter_map(given));
-            Marks::new(sparse(rows, width))
-        });
-        let overall = &mut criteria[Criterion::Overall as usize].global;
-        *overall = overall.or_else(|| ratings.mean(Criterion::Overall));
-        Self { catalogue, ratings, readers, criteria }
+        Self { catalogue, ratings, readers, criteria: Default::default() }
     }
 
     pub fn on(&self, criterion: Criterion) -> &Marks {
-        &self.criteria[criterion as usize]
+        let Self { catalogue, ratings, readers, criteria } = self;
+        criteria[criterion as usize].get_or_init(|| {
+            let given = |r: &Rated| Some((r.document.0, r.rating.scores.get(criterion)?.get()));
+            let rows = readers.iter().map(|&id| ratings.shelf(Some(id)).iter().filter_map(given));
+            let marks = Marks::new(sparse(rows, ratings.id_limit().max(catalogue.id_limit())));
+            Marks { global: marks.global.or_else(|| ratings.mean(criterion)), ..marks }
+        })
     }
 
     pub fn overall(&self) -> &Marks {

@@ -55,6 +55,11 @@ impl<'a> Fits<'a> {
         }
     }
 
+    /// [`Values::places`], without reading the documents.
+    pub fn places(&self) -> Result<Vec<Option<u32>>> {
+        Ok(super::places(&self.records.by_name()?))
+    }
+
     /// The basis for `recipe`, made by `fit` unless it is known. No lock is held meanwhile, because
     /// a thread that waits for rayon may take up another model.
     pub fn basis(&self, recipe: Recipe, fit: impl Fn() -> Basis) -> Result<Arc<Basis>> {

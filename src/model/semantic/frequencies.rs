@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::AttributeClass;
@@ -23,18 +24,22 @@ pub struct Frequencies {
 impl Frequencies {
     /// From each document's values and counts. A value that is listed twice counts once.
     pub fn new(mut bags: Vec<Vec<(u32, u8)>>) -> Self {
-        let mut holders = FxHashMap::<u32, u32>::default();
-        for bag in &mut bags {
+        bags.par_iter_mut().for_each(|bag| {
             bag.sort_unstable_by_key(|&(value, times)| (value, Reverse(times)));
             bag.dedup_by_key(|found| found.0);
-            bag.iter().for_each(|found| *holders.entry(found.0).or_default() += 1);
-        }
+        });
+        let mut holders = FxHashMap::<u32, u32>::default();
+        bags.iter().flatten().for_each(|found| *holders.entry(found.0).or_default() += 1);
         let mut values: Vec<_> = holders.into_iter().collect();
         values.sort_unstable_by_key(|&(value, holders)| (Reverse(holders), value));
-        let columns: &FxHashMap<u32, u32> = &values.iter().map(|value| value.0).zip(0..).collect();
+        let columns: FxHashMap<u32, u32> = values.iter().map(|value| value.0).zip(0..).collect();
+        bags.par_iter_mut().for_each(|bag| {
+            bag.iter_mut().for_each(|found| found.0 = columns[&found.0]);
+            bag.sort_unstable_by_key(|found| found.0);
+        });
         let rows = bags.into_iter().map(|bag| {
             let most = f32::from(bag.iter().map(|found| found.1).max().unwrap_or(1));
-            bag.into_iter().map(move |(value, times)| (columns[&value], f32::from(times) / most))
+            bag.into_iter().map(move |(column, times)| (column, f32::from(times) / most))
         });
         Self { tf: math::sparse(rows, values.len()), values }
     }

@@ -10,4 +10,4 @@ pub use attribute::{Attribute, AttributeClass};
 pub use basis::Basis;
 pub use fits::{Archive, Fits, Recipe};
 pub use frequencies::Frequencies;
-pub use values::{Records, Values};
+pub use values::{Records, Values, places};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::{Attribute, Frequencies};
 use crate::catalogue::Features;
@@ -15,12 +16,14 @@ const COVERAGE: f64 = 0.25;
 
 /// The documents of a library, for the models that read their attributes.
 pub trait Records: Sync {
+    /// Every document, in the bytewise order of names.
+    fn by_name(&self) -> Result<Vec<DocumentId>>;
     fn each_record(&self, visit: &mut dyn FnMut(DocumentId, Record)) -> Result<()>;
     fn all_features(&self) -> Result<Vec<(DocumentId, Features)>>;
 }
 
-/// A document, the hash of one of its values, and how often it has that.
-type Occurrence = (DocumentId, u32, u8);
+/// The hashes of a document's values of one attribute, and how often it has each.
+type Bag = Vec<(u32, u8)>;
 
 /// Every attribute of every document.
 ///
@@ -31,34 +34,43 @@ pub struct Values {
     pub documents: Vec<DocumentId>,
     /// By document id.
     pub places: Vec<Option<u32>>,
-    attributes: BTreeMap<String, Vec<Occurrence>>,
+    attributes: BTreeMap<String, Vec<(DocumentId, Bag)>>,
+}
+
+/// By id: the position of each of `documents`.
+pub fn places(documents: &[DocumentId]) -> Vec<Option<u32>> {
+    let mut places = vec![None; documents.iter().max().map_or(0, |id| id.0 as usize + 1)];
+    (0..).zip(documents).for_each(|(place, id)| places[id.0 as usize] = Some(place));
+    places
 }
 
 impl Values {
     pub fn read(records: &dyn Records) -> Result<Self> {
-        let (mut named, mut attributes) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        records.each_record(&mut |id, record| {
-            let Record { id: name, keywords, categories, venue, attributes: more, .. } = record;
-            let fields =
-                [("keywords", keywords), ("categories", categories), ("venue", vec![venue])];
-            for (key, values) in fields.map(|f| (f.0.to_owned(), f.1)).into_iter().chain(more) {
-                let values = values.iter().map(|value| value.trim().to_lowercase());
-                let found = values.filter(|value| !value.is_empty()).map(|v| (id, hash(&v), 1));
-                attributes.entry(key).or_default().extend(found);
+        let mut attributes = BTreeMap::<_, Vec<_>>::new();
+        let mut note = |key: &str, id, bag: Bag| {
+            if !bag.is_empty() {
+                attributes.entry(key.to_owned()).or_default().push((id, bag));
             }
-            named.push((name, id));
+        };
+        records.each_record(&mut |id, record| {
+            let Record { keywords, categories, venue, attributes: more, .. } = &record;
+            let fields = [
+                ("keywords", &keywords[..]),
+                ("categories", categories),
+                ("venue", std::slice::from_ref(venue)),
+            ];
+            for (key, values) in fields.into_iter().chain(more.iter().map(|(k, v)| (&**k, &**v))) {
+                let values = values.iter().map(|value| value.trim()).filter(|v| !v.is_empty());
+                note(key, id, values.map(|value| (hash(&value.to_lowercase()), 1)).collect());
+            }
         })?;
         for (id, features) in records.all_features()? {
             for (key, counts) in [("text", features.terms), ("authors", features.authors)] {
-                let found = counts.iter().map(|count| (id, count.hash(), count.times));
-                attributes.entry(key.into()).or_default().extend(found);
+                note(key, id, counts.iter().map(|count| (count.hash(), count.times)).collect());
             }
         }
-        attributes.retain(|_, found| !found.is_empty());
-        let documents: Vec<_> = named.into_iter().sorted().map(|(_, id)| id).collect();
-        let mut places = vec![None; documents.iter().max().map_or(0, |id| id.0 as usize + 1)];
-        (0..).zip(&documents).for_each(|(place, id)| places[id.0 as usize] = Some(place));
-        Ok(Self { documents, places, attributes })
+        let documents = records.by_name()?;
+        Ok(Self { places: places(&documents), documents, attributes })
     }
 
     /// The place of the document with this id.
@@ -73,19 +85,22 @@ impl Values {
         if !wanted.is_empty() {
             return wanted.iter().cloned().map(read).collect();
         }
-        let all =
-            self.attributes.keys().map(|key| Attribute { names: vec![key.clone()], class: None });
-        all.map(read).filter_ok(|(_, frequencies)| frequencies.coverage() >= COVERAGE).collect()
+        let all = self
+            .attributes
+            .par_iter()
+            .map(|(key, _)| Attribute { names: vec![key.clone()], class: None });
+        let tells = |found: &Result<(_, Frequencies)>| {
+            !found.as_ref().is_ok_and(|f| f.1.coverage() < COVERAGE)
+        };
+        all.map(read).filter(tells).collect()
     }
 
     fn frequencies(&self, attribute: &Attribute) -> Result<Frequencies> {
-        let mut bags = vec![Vec::new(); self.documents.len()];
+        let mut bags = vec![Bag::new(); self.documents.len()];
         for name in &attribute.names {
-            for &(id, value, times) in
-                self.attributes.get(name).ok_or_else(|| self.unknown(name))?
-            {
+            for (id, bag) in self.attributes.get(name).ok_or_else(|| self.unknown(name))? {
                 if let Some(place) = self.place(id.0 as usize) {
-                    bags[place as usize].push((value, times));
+                    bags[place as usize].extend_from_slice(bag);
                 }
             }
         }
