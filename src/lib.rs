@@ -1,6 +1,7 @@
 //! A paper recommender that learns from each rating at once.
 //!
 //! A [`Library`] is a folder of papers and ratings, with one method for each thing to do.
+//! [`formats`] reads and writes bibliographies without one, and [`sources`] fetches papers.
 //!
 //! ```
 //! use docrec::{Criterion, Library, Rating, Request, Scores};
