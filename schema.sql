@@ -1,10 +1,10 @@
--- docrec's library, format 1. The program runs this file to create one.
+-- docrec's library, format 2. The program runs this file to create one.
 --
 -- Times are seconds since 1970, UTC. References are verified by `docrec check` rather than at each
 -- write, which would cost an index on every referring column.
 
 PRAGMA application_id = 1685221987; -- "drrc"
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 
 ---------------------------------------------------------------------------------------------------
 -- What the user gave.
@@ -236,6 +236,7 @@ CREATE TABLE standings (
 
 -- `hybrid::Fame`: the frozen like counts again, at a byte a document, to be read whole.
 CREATE TABLE fame (
+    epoch   INTEGER NOT NULL DEFAULT (random()), -- changes when a taste is deleted or renamed
     readers INTEGER NOT NULL,
     mass    REAL NOT NULL,
     levels  BLOB NOT NULL
@@ -249,7 +250,8 @@ CREATE TABLE profiles (
 
 -- `hybrid::Taste`: what readers are compared by. A rating reads this table through, so it is narrow.
 CREATE TABLE tastes (
-    reader    INTEGER PRIMARY KEY REFERENCES readers,
+    stamp     INTEGER PRIMARY KEY, -- within an epoch, a row that is written gets the highest
+    reader    INTEGER NOT NULL UNIQUE REFERENCES readers,
     floor     REAL NOT NULL, -- whoever is more similar than this is among the reader's neighbours
     signature BLOB NOT NULL,
     likes     BLOB NOT NULL

@@ -2,14 +2,14 @@
 
 use super::{Catalogue, Field};
 use crate::ids::DocumentId;
-use crate::math::{self, Scratch, Vector};
+use crate::math::{self, Entry};
 
 /// A scope of this many documents is cheaper to score whole than to search.
 const SCORED_WHOLE: usize = 3_000;
 /// How many of the query's strongest terms look for candidates.
 const SEARCH_TERMS: usize = 96;
 /// How many postings are read for each candidate wanted.
-const POSTINGS_EACH: usize = 160;
+const POSTINGS_EACH: usize = 170;
 
 /// The documents that a list may draw on.
 #[derive(Clone, Debug, Default)]
@@ -50,6 +50,25 @@ impl Scope {
     pub fn is_everything(&self) -> bool {
         self.only.is_none() && self.except.is_empty()
     }
+
+    /// The `count` documents of this scope with the highest positive `scores`, which go by id, and
+    /// any that tie with the last, leaving out `except`.
+    pub fn highest<T: Copy + Default + PartialOrd>(
+        &self,
+        scores: &mut [T],
+        except: &[DocumentId],
+        count: usize,
+    ) -> Vec<DocumentId> {
+        for document in self.except.iter().chain(except) {
+            scores.get_mut(document.0 as usize).map(std::mem::take);
+        }
+        let Some(only) = &self.only else {
+            return math::highest(scores, count).into_iter().map(DocumentId).collect();
+        };
+        let score = |id: &DocumentId| scores.get(id.0 as usize).copied().unwrap_or_default();
+        let scores: Vec<_> = only.iter().map(score).collect();
+        math::highest(&scores, count).into_iter().map(|at| only[at as usize]).collect()
+    }
 }
 
 impl Catalogue {
@@ -79,67 +98,48 @@ impl Catalogue {
             all.retain(|document| except.binary_search(document).is_err());
             return all;
         }
-        let positive = query.iter().copied().filter(|term| term.1 > 0.0).collect();
-        let postings = |dimension| self.fit.segment.postings(field, dimension);
-        let mut terms: Vec<_> = math::strongest(positive, SEARCH_TERMS)
-            .into_iter()
-            .map(|(dimension, weight)| {
-                (postings(dimension).len() as f32 / weight, dimension, weight)
-            })
-            .collect();
-        // Short lists go first, so that what they leave of the budget goes to the long ones.
-        terms.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        let mut budget =
+        let mut terms =
+            math::strongest(query.iter().copied().filter(|term| term.1 > 0.0), SEARCH_TERMS);
+        math::normalise(&mut terms);
+        let budget =
             ((count + except.len() / 8) * POSTINGS_EACH) as f32 * self.size() as f32 / size as f32;
-        let mut weight_left: f32 = terms.iter().map(|term| term.2).sum();
-        let mut scores = Scratch::new(self.id_limit());
-        for (_, dimension, weight) in terms {
-            let share = (budget * weight / weight_left.max(weight)) as usize;
-            let all = postings(dimension);
-            let cut = all.get(share).map_or(0, |entry| entry.level());
-            let read = all[..share.min(all.len())].partition_point(|entry| entry.level() > cut);
-            (budget, weight_left) = (budget - read as f32, weight_left - weight);
-            let recent = self.recent.postings(field, dimension);
-            let recent = &recent[..recent.partition_point(|entry| entry.level() > cut)];
-            for entries in [&all[..read], recent] {
-                scores.add_scaled(Vector { scale: 1.0, entries }, weight);
+        // A score is a cosine in 16 bits, so that those of all documents stay in the cache.
+        let mut scores = vec![0u16; self.id_limit()];
+        for (postings, weight) in self.heads(field, terms, budget) {
+            let factor = (weight * f32::from(u16::MAX)) as u32;
+            for entry in postings {
+                if let Some(score) = scores.get_mut(entry.index() as usize) {
+                    *score = score.saturating_add((((entry.level() * factor) >> 8) as u16).max(1));
+                }
             }
         }
-        let mut found = highest(scores.iter(), scope, except, count);
+        let mut found = scope.highest(&mut scores, except, count);
         found.retain(|&id| self.facts(id).listed == 1);
         found
     }
-}
 
-/// The `count` documents of `scope` with the highest positive `scores`, and any that tie with the
-/// last, leaving out the sorted `except`.
-pub fn highest(
-    scores: impl Iterator<Item = (u32, f32)>,
-    scope: &Scope,
-    except: &[DocumentId],
-    count: usize,
-) -> Vec<DocumentId> {
-    let mut kept: Vec<(u32, f32)> = Vec::new();
-    let (mut floor, mut room) = (f32::MIN_POSITIVE, 2 * count + 1);
-    let trim = |kept: &mut Vec<(u32, f32)>| {
-        let floor = kept.select_nth_unstable_by_key(count, |kept| !kept.1.to_bits()).1.1;
-        kept.retain(|kept| kept.1 >= floor);
-        floor
-    };
-    for (id, score) in scores {
-        if score >= floor
-            && scope.contains(DocumentId(id))
-            && except.binary_search(&DocumentId(id)).is_err()
-        {
-            kept.push((id, score));
-            if kept.len() > room {
-                floor = trim(&mut kept);
-                room = 2 * kept.len();
-            }
-        }
+    /// The heaviest postings of each term, with its weight: about `budget` in all. Of equally
+    /// heavy ones it is all or none, so that the order of the ids does not matter.
+    fn heads(&self, field: Field, terms: Vec<(u32, f32)>, mut budget: f32) -> Vec<(&[Entry], f32)> {
+        let mut weight_left: f32 = terms.iter().map(|term| term.1).sum();
+        let with_postings = |(dimension, weight)| {
+            let all = self.fit.segment.postings(field, dimension);
+            (all.len() as f32 / weight, dimension, weight, all)
+        };
+        let mut terms: Vec<_> = terms.into_iter().map(with_postings).collect();
+        // Short lists go first, so that what they leave of the budget goes to the long ones.
+        terms.sort_unstable_by_key(|term| (term.0.to_bits(), term.1));
+        let shares = terms.into_iter().map(|(_, dimension, weight, all)| {
+            let share = all.len().min((budget * weight / weight_left.max(weight)) as usize);
+            (budget, weight_left) = (budget - share as f32, weight_left - weight);
+            let cut = all.get(share).map_or(0, |entry| entry.level());
+            ([&all[..share], self.recent.postings(field, dimension)], cut, weight)
+        });
+        let shares: Vec<_> = shares.collect();
+        math::warm(shares.iter().map(|share| share.0[0]));
+        let heads = shares.into_iter().flat_map(|(lists, cut, weight)| {
+            lists.map(|list| (&list[..list.partition_point(|entry| entry.level() > cut)], weight))
+        });
+        heads.collect()
     }
-    if kept.len() > count {
-        trim(&mut kept);
-    }
-    kept.into_iter().map(|(id, _)| DocumentId(id)).collect()
 }

@@ -14,12 +14,12 @@ use std::sync::Arc;
 
 use arrays::{Array, Arrays};
 pub use features::{Count, Facts, Features, author_hash, venue_hash};
-pub use matching::{Scope, highest};
+pub use matching::Scope;
 use segment::Segment;
 use weighting::Weighting;
 
 use crate::ids::DocumentId;
-use crate::math::{self, Packed, Vector};
+use crate::math::{self, Entry, Packed, Vector, Weights};
 use crate::{Error, Result};
 
 /// A side of a document that has a vector.
@@ -127,7 +127,23 @@ impl Catalogue {
     /// A document's vector, at length 1 or empty.
     #[inline]
     pub fn vector(&self, field: Field, document: DocumentId) -> Vector<'_> {
-        self.find(document).map_or_else(Vector::default, |(s, at)| s.vector(field, at))
+        Vector::from_words(self.words(field, document))
+    }
+
+    /// Each document's vector, fetched faster than one by one.
+    pub fn vectors(
+        &self,
+        field: Field,
+        documents: impl IntoIterator<Item = DocumentId>,
+    ) -> Vec<Vector<'_>> {
+        let rows: Vec<_> = documents.into_iter().map(|id| self.words(field, id)).collect();
+        math::warm(rows.iter().copied());
+        rows.into_iter().map(Vector::from_words).collect()
+    }
+
+    #[inline]
+    fn words(&self, field: Field, document: DocumentId) -> &[Entry] {
+        self.find(document).map_or(&[], |(segment, at)| segment.words(field, at))
     }
 
     #[inline]
@@ -193,12 +209,22 @@ impl Catalogue {
         unchanged.chain(all(&self.recent)).filter(|(_, facts)| facts.listed == 1)
     }
 
+    /// Each of `documents`, with the inner product of its text and `query`.
+    pub fn products(&self, query: &Weights, documents: Vec<DocumentId>) -> Vec<(DocumentId, f32)> {
+        let vectors = self.vectors(Field::Text, documents.iter().copied());
+        documents.into_iter().zip(vectors.into_iter().map(|vector| query.dot(vector))).collect()
+    }
+
     /// The text cosine of each of `rows` with each of `columns`. `rows` should be the shorter.
     pub fn cosines(&self, rows: &[DocumentId], columns: &[DocumentId]) -> nalgebra::DMatrix<f32> {
-        let vectors = |ids: &[DocumentId]| -> Vec<_> {
-            ids.iter().map(|&id| self.vector(Field::Text, id)).collect()
-        };
-        math::cosines(&vectors(rows), &vectors(columns), self.width(Field::Text))
+        let [rows, columns] =
+            [rows, columns].map(|ids| self.vectors(Field::Text, ids.iter().copied()));
+        math::cosines(&rows, &columns, self.width(Field::Text))
+    }
+
+    /// The text cosine of each pair of `documents`.
+    pub fn gram(&self, documents: &[DocumentId]) -> nalgebra::DMatrix<f32> {
+        math::gram(&self.vectors(Field::Text, documents.iter().copied()), self.width(Field::Text))
     }
 }
 
@@ -208,7 +234,7 @@ fn usage(segment: &Segment, width: usize) -> (Vec<Usage>, f32) {
     const UNIT: f32 = (1 << 24) as f32;
     let (mut sums, count) = (vec![[0u64; 2]; width], segment.documents.len());
     for position in 0..count {
-        for (dimension, weight) in segment.vector(Field::Text, position).iter() {
+        for (dimension, weight) in Vector::from_words(segment.words(Field::Text, position)).iter() {
             let [sum, squares] = &mut sums[dimension as usize];
             *sum += u64::from((weight * UNIT) as u32);
             *squares += u64::from((weight * weight * UNIT) as u32);

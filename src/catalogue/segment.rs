@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::arrays::{Array, Arrays};
 use super::{Facts, Features, Field, Weighting};
 use crate::ids::DocumentId;
-use crate::math::{Entry, Rows, Vector};
+use crate::math::{Entry, Rows};
 
 /// [`Rows`], built or mapped.
 struct Table {
@@ -16,11 +16,7 @@ struct Table {
 impl Table {
     #[inline]
     fn row(&self, index: usize) -> &[Entry] {
-        match self.starts.get(index..index + 2) {
-            Some(&[start, end]) => self.entries.get(start as usize..end as usize),
-            _ => None,
-        }
-        .unwrap_or_default()
+        Entry::row(&self.starts, &self.entries, index)
     }
 
     fn take(file: &mut Arrays) -> Option<Self> {
@@ -66,16 +62,21 @@ impl Segment {
     #[inline]
     pub fn position(&self, document: DocumentId) -> Option<usize> {
         let documents = &*self.documents;
-        let gapless = document.0.checked_sub(documents.first()?.0)? as usize;
-        if documents.get(gapless) == Some(&document) {
-            return Some(gapless);
+        let (first, last) = (documents.first()?.0 as usize, documents.last()?.0 as usize);
+        let (ahead, behind) =
+            ((document.0 as usize).checked_sub(first)?, last.checked_sub(document.0 as usize)?);
+        // Ids rise by one at least, so with few gaps there is little to search, and with none nothing.
+        let (from, to) =
+            ((documents.len() - 1).saturating_sub(behind), ahead.min(documents.len() - 1));
+        if from == ahead {
+            return Some(from);
         }
-        documents.binary_search(&document).ok()
+        Some(from + documents.get(from..=to)?.binary_search(&document).ok()?)
     }
 
     #[inline]
-    pub fn vector(&self, field: Field, position: usize) -> Vector<'_> {
-        Vector::from_words(self.vectors[field as usize].row(position))
+    pub fn words(&self, field: Field, position: usize) -> &[Entry] {
+        self.vectors[field as usize].row(position)
     }
 
     /// The documents that use `dimension`, heaviest first, with weights in 255ths.

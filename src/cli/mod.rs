@@ -53,6 +53,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Show docrec at work on a built-in sample, away from your own library
     Demo(demo::Demo),

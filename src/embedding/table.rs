@@ -3,7 +3,7 @@
 //! All the papers of a field point much the same way, so what tells them apart is what is left
 //! when the mean is taken off.
 
-use crate::catalogue::{Catalogue, Scope, highest};
+use crate::catalogue::{Catalogue, Scope};
 use crate::ids::DocumentId;
 
 /// The mean is damped as if by this many zero vectors, or two papers would be opposites.
@@ -134,9 +134,14 @@ impl Embeddings {
         except: &[DocumentId],
         count: usize,
     ) -> Vec<DocumentId> {
-        let open = self.rows.iter().enumerate().filter(|(_, row)| scope.contains(row.document));
-        let cosines = open.map(|(at, row)| (row.document.0, self.cosine_at(at, direction)));
-        let mut nearest = highest(cosines, scope, except, count.min(self.rows.len()));
+        let limit = self.rows.last().map_or(0, |row| row.document.0 as usize + 1);
+        let mut cosines = vec![0.0; limit];
+        for (at, row) in
+            self.rows.iter().enumerate().filter(|(_, row)| scope.contains(row.document))
+        {
+            cosines[row.document.0 as usize] = self.cosine_at(at, direction);
+        }
+        let mut nearest = scope.highest(&mut cosines, except, count);
         nearest.retain(|&document| catalogue.facts(document).listed == 1);
         nearest
     }

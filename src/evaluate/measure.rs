@@ -128,7 +128,7 @@ pub fn retrieval(list: &[DocumentId], top: usize, likes: &[DocumentId]) -> Vec<P
 pub fn diversity(catalogue: &Catalogue, list: &[DocumentId]) -> Option<f64> {
     let worded = list.iter().copied().filter(|&id| !catalogue.vector(Field::Text, id).is_empty());
     let worded = worded.collect_vec();
-    let cosines = catalogue.cosines(&worded, &worded);
+    let cosines = catalogue.gram(&worded);
     let pairs = (0..worded.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
     mean(pairs.map(|pair| (1.0 - f64::from(cosines[pair])).max(0.0)))
 }

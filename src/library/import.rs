@@ -1,11 +1,13 @@
 //! Importing documents.
 
 use std::collections::BTreeMap;
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Duration;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::relay::{Handover, relay};
 use super::{Library, collections, find};
 use crate::formats::{self, Rejection, Sink};
 use crate::ids::RecordId;
@@ -14,10 +16,15 @@ use crate::text::Analyzer;
 use crate::update::Upkeep;
 use crate::update::documents::{Intake, Outcome, Prepared};
 use crate::update::ratings;
-use crate::{Error, Record, Result, Shelving};
+use crate::{Record, Result, Shelving};
 
-/// Records are committed this many at a time, so that a rating can get in between.
-const BATCH: usize = 5_000;
+/// Records are analysed this many at a time, and up to `LEAD` batches ahead of the store.
+const BATCH: usize = 250;
+const LEAD: usize = 24;
+/// A commit rewrites most pages of the lookups, so a larger library takes more records in one.
+const COMMIT: (usize, usize) = (5_000, 50_000);
+/// While input is slow, this is how often the import looks whether another writer is waiting.
+const PATIENCE: Duration = Duration::from_millis(5);
 const SAMPLE_PAPERS: &str = include_str!("../../data/papers.jsonl");
 const SAMPLE_RATINGS: &str = include_str!("../../data/ratings.csv");
 
@@ -101,22 +108,19 @@ impl Library {
         let collection = options.collection.as_deref().map(collections::vetted).transpose()?;
         let options = &ImportOptions { collection, ..options.clone() };
         let import = |upkeep: &Upkeep| {
-            let (sender, batches) = sync_channel(1);
-            std::thread::scope(|scope| {
-                let reading = scope.spawn(|| read_batches(files, &read, upkeep.analyzer, sender));
-                let mut report = ImportReport::default();
-                for mut batch in batches {
-                    let mut store = || store_batch(upkeep, &mut batch, options, &mut report);
+            let mut report = ImportReport::default();
+            let reading = |send: Handover<_>| Ok(read_batches(files, &read, upkeep.analyzer, send));
+            let unread = relay(LEAD, reading, |batches| {
+                while let Ok(first) = batches.recv() {
+                    let store = || store_some(upkeep, first, &batches, options, &mut report);
                     if options.dry_run { store() } else { upkeep.store.write(store) }?;
-                    self.folder.report("Importing", report.added + report.merged, None);
                 }
-                let unread =
-                    reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                report.rejected += unread.rejected;
-                report.problems.extend(unread.problems);
-                report.read = report.added + report.merged + report.rejected;
-                Ok(report)
-            })
+                Ok(())
+            })?;
+            report.rejected += unread.rejected;
+            report.problems.extend(unread.problems);
+            report.read = report.added + report.merged + report.rejected;
+            Ok(report)
         };
         if options.dry_run {
             self.with_upkeep(|upkeep| upkeep.store.rehearse(|| import(upkeep)))
@@ -131,15 +135,14 @@ fn read_batches(
     files: &[String],
     read: &impl Fn(usize, Sink) -> Result<()>,
     analyzer: &Analyzer,
-    sender: SyncSender<Batch>,
+    send: Handover<Batch>,
 ) -> ImportReport {
     let mut unread = ImportReport::default();
     for (at, file) in files.iter().enumerate() {
         let send = |records: Vec<Record>| {
             let records =
                 records.into_par_iter().map(|record| Prepared::new(record, analyzer)).collect();
-            let sent = sender.send(Batch { file: file.clone(), records });
-            sent.map_err(|_| Error::Invalid("the import has stopped".into()))
+            send(Batch { file: file.clone(), records })
         };
         let mut records = Vec::new();
         let outcome = read(at, &mut |entry| {
@@ -157,25 +160,51 @@ fn read_batches(
     unread
 }
 
+/// Stores batches until a commit is due, or another writer wants a turn.
+fn store_some(
+    upkeep: &Upkeep,
+    first: Batch,
+    rest: &Receiver<Batch>,
+    options: &ImportOptions,
+    report: &mut ImportReport,
+) -> Result<()> {
+    let mut room = (upkeep.store.next_record()?.0 as usize / 10).clamp(COMMIT.0, COMMIT.1);
+    let (mut taken, mut next) = (Vec::new(), Ok(first));
+    while !matches!(next, Err(RecvTimeoutError::Disconnected)) {
+        if let Ok(batch) = &mut next {
+            room = room.saturating_sub(batch.records.len());
+            store_batch(upkeep, batch, options, report, &mut taken)?;
+            upkeep.folder.report("Importing", report.added + report.merged, None);
+        }
+        if room == 0 || upkeep.store.is_wanted()? {
+            break;
+        }
+        next = rest.recv_timeout(PATIENCE);
+    }
+    report.liked += own(upkeep.store, &taken, options)?;
+    file(upkeep.store, &taken, options)
+}
+
 fn store_batch(
     upkeep: &Upkeep,
     batch: &mut Batch,
     options: &ImportOptions,
     report: &mut ImportReport,
+    taken: &mut Vec<(RecordId, Shelving)>,
 ) -> Result<()> {
     let mut intake = Intake::new(upkeep.store, upkeep.analyzer, options.fetched)?;
     intake.adds_only = options.guest;
-    let mut taken = Vec::with_capacity(batch.records.len());
+
     for new in &mut batch.records {
         match intake.take(new)? {
             Outcome::Added(target) => {
                 report.added += 1;
                 report.without_abstract += usize::from(new.record.summary.is_empty());
-                taken.push((target.record, &new.shelving));
+                taken.push((target.record, std::mem::take(&mut new.shelving)));
             }
             Outcome::Merged(target) => {
                 report.merged += 1;
-                taken.push((target.record, &new.shelving));
+                taken.push((target.record, std::mem::take(&mut new.shelving)));
             }
             Outcome::Clash(title) => {
                 let problem = format!(
@@ -185,12 +214,10 @@ fn store_batch(
             }
         }
     }
-    intake.finish()?;
-    report.liked += own(upkeep.store, &taken, options)?;
-    file(upkeep.store, &taken, options)
+    intake.finish()
 }
 
-fn file(store: &Store, taken: &[(RecordId, &Shelving)], options: &ImportOptions) -> Result<()> {
+fn file(store: &Store, taken: &[(RecordId, Shelving)], options: &ImportOptions) -> Result<()> {
     let mut filed = BTreeMap::<&str, Vec<_>>::new();
     for (record, shelving) in taken {
         for name in shelving.collections.iter().chain(&options.collection) {
@@ -203,7 +230,7 @@ fn file(store: &Store, taken: &[(RecordId, &Shelving)], options: &ImportOptions)
 }
 
 /// Returns how many of the records are the reader's own.
-fn own(store: &Store, taken: &[(RecordId, &Shelving)], options: &ImportOptions) -> Result<usize> {
+fn own(store: &Store, taken: &[(RecordId, Shelving)], options: &ImportOptions) -> Result<usize> {
     let now = crate::now();
     let own = taken.iter().filter(|(_, shelving)| options.likes(shelving));
     let own: BTreeMap<_, _> =

@@ -10,7 +10,7 @@ use crate::ids::{DocumentId, ReaderId};
 use crate::math::Packed;
 use crate::model::hybrid::{self, Hybrid, Interest};
 use crate::update::ratings::{self, Target};
-use crate::{Criterion, Error, Rating, Result, update};
+use crate::{Criterion, Error, Rating, Result};
 
 const NAME_WORDS: usize = 3;
 const LONGEST_SENTENCE: usize = 20_000;
@@ -40,7 +40,7 @@ impl Library {
                 collections::file(view.store, reader, name, &records)?;
             }
             view.store.declare_interest(reader, name, sentence)?;
-            if view.declared(reader)?.iter().any(|i| is_called(i, name) && i.vectors(view.catalogue).next().is_some()) {
+            if view.declared(reader)?.iter().any(|i| is_called(i, name) && !i.vectors(view.catalogue).is_empty()) {
                 return Ok(());
             }
             Err(Error::Invalid(format!(
@@ -198,7 +198,7 @@ impl View<'_> {
         ratings::revise(self.store, reader, targets, |rating, ()| {
             Some(Rating { retired, ..rating? })
         })?;
-        update::refresh(self.store, self.catalogue, reader)?;
+        self.upkeep.refresh(self.catalogue, reader)?;
         Ok(documents.len())
     }
 }

@@ -6,7 +6,7 @@ use super::find::Finder;
 use super::{Library, View};
 use crate::catalogue::{Field, Scope};
 use crate::ids::DocumentId;
-use crate::math::{self, Scratch};
+use crate::math::{self, Weights};
 use crate::model::hybrid::Meaning;
 use crate::model::{Community, Scored};
 use crate::text::Query;
@@ -65,15 +65,14 @@ impl Library {
             let wanted = CANDIDATES.max(top.saturating_mul(4));
             let mut candidates =
                 catalogue.candidates(Field::Text, &terms, &Scope::default(), &[own], wanted);
-            let terms = Scratch::of(catalogue.width(Field::Text), terms);
+            let terms = Weights::of(&terms);
             let meaning = view.embeddings()?.and_then(|vectors| Meaning::new(vectors, &[own], &[]));
             if let Some(meaning) = &meaning {
                 candidates.extend(meaning.nearest(catalogue, &Scope::default(), &[own], wanted));
                 candidates.sort_unstable();
                 candidates.dedup();
             }
-            let cosine = |document| (document, terms.dot(catalogue.vector(Field::Text, document)));
-            let mut found: Vec<_> = candidates.into_iter().map(cosine).collect();
+            let mut found = catalogue.products(&terms, candidates);
             if let Some(mut meaning) = meaning {
                 meaning.calibrate(&mut found);
             }

@@ -27,6 +27,7 @@ mod rate;
 mod rating_tables;
 mod readers;
 mod recommend;
+mod relay;
 mod restore;
 mod steer;
 mod undo;
@@ -35,7 +36,7 @@ mod view;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 pub use collections::{Collection, Selection};
 pub use curate::{Merge, Removal, RemovedRating};
@@ -217,6 +218,7 @@ impl Library {
                 return Err(error);
             }
         }
+        self.folder.resident.prepare(upkeep.store)?;
         let mut work = Some(work);
         loop {
             let done = transaction(&mut || {
@@ -240,10 +242,17 @@ impl Library {
             let lock = upkeep.lock()?;
             upkeep.store.expect_bulk()?;
             upkeep.settle(&lock, Effort::Needed)?;
-            let outcome = work(upkeep);
-            let (settled, indexed) = std::thread::scope(|scope| {
-                let indexing = scope.spawn(|| self.update_index());
-                (upkeep.settle(&lock, Effort::Full), indexing.join())
+            let (outcome, settled, indexed) = std::thread::scope(|scope| {
+                let (working, ended) = mpsc::channel();
+                let indexing = scope.spawn(move || {
+                    // Whatever this head start leaves undone is done next, or reported.
+                    let _ = self.with_upkeep(|upkeep| upkeep.index_alongside(&ended));
+                    let _ = ended.recv();
+                    self.update_index()
+                });
+                let outcome = work(upkeep);
+                drop(working);
+                (outcome, upkeep.settle(&lock, Effort::Full), indexing.join())
             });
             let indexed = indexed.unwrap_or_else(|panic| resume_unwind(panic));
             outcome.and_then(|done| settled.and(indexed).map(|()| done))

@@ -247,7 +247,7 @@ impl View<'_> {
         let weights: Vec<_> = weights.into_iter().collect();
         let places = math::Scratch::of(
             self.catalogue.width(field),
-            weights.iter().zip(1..).map(|(w, at)| (w.0, at as f32)),
+            weights.iter().enumerate().map(|(at, w)| (w.0, at as f32 + 1.0)),
         );
         let mut spellers = vec![(0.0, None); weights.len() + 1];
         for &document in documents {

@@ -6,7 +6,7 @@ use super::find::Finder;
 use super::{Library, View};
 use crate::catalogue::Field;
 use crate::ids::{DocumentId, ReaderId};
-use crate::math::{self, Scratch};
+use crate::math::{self, Weights};
 use crate::model::Community;
 use crate::recommend::reason::{Wording, uncapitalised};
 use crate::update::ratings::{self, Target};
@@ -81,7 +81,7 @@ impl View<'_> {
         let (after, new_reader) = (revise(before)?, !self.store.has_ratings(reader)?);
         let terms_before = self.terms(reader)?;
         ratings::revise(self.store, reader, [(target, after)], |_, after| after)?;
-        let moves = update::refresh(self.store, self.catalogue, reader)?;
+        let moves = self.upkeep.refresh(self.catalogue, reader)?;
         let (terms, lists_changed) = (self.terms(reader)?, moves.lists);
         let (nearest_before, nearest) = (self.nearest(&moves, 0)?, self.nearest(&moves, 1)?);
         let document = self.record(target.document)?;
@@ -102,19 +102,17 @@ impl View<'_> {
     }
 
     /// The reader's Rocchio profile.
-    fn terms(&self, reader: ReaderId) -> Result<Scratch> {
+    fn terms(&self, reader: ReaderId) -> Result<Weights> {
         let terms = self.profile(reader)?.unwrap_or_default().into_owned().terms;
-        Ok(Scratch::of(self.catalogue.width(Field::Text), terms))
+        Ok(Weights::of(&terms))
     }
 
     /// The nearest readers before (0) or after (1) the change.
     fn nearest(&self, moves: &update::Moves, when: usize) -> Result<Vec<Neighbour>> {
-        let row =
-            moves.similarities.iter().map(|(other, similarities)| (other.0, similarities[when]));
-        let mut nearest = Vec::new();
-        for (other, similarity) in
-            math::strongest(row.filter(|pair| pair.1 > 0.0).collect(), NEAREST)
-        {
+        let (row, mut nearest) = (&moves.similarities[when], Vec::new());
+        let highest =
+            math::highest(row, NEAREST).into_iter().map(|other| (other, row[other as usize]));
+        for (other, similarity) in math::strongest(highest, NEAREST) {
             let peer = self.store.peer(ReaderId(other))?;
             nearest.extend(
                 peer.map(|peer| Neighbour { reader: peer.name, similarity: similarity.into() }),
@@ -131,8 +129,8 @@ impl View<'_> {
         &self,
         id: DocumentId,
         record: &Record,
-        before: &Scratch,
-        after: &Scratch,
+        before: &Weights,
+        after: &Weights,
     ) -> [Vec<String>; 2] {
         let mut wording = Wording::new(self.catalogue, self.upkeep.analyzer, false);
         wording.learn(id, record.clone());

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::Library;
 use super::find::Finder;
+use super::relay::{Handover, relay};
 use crate::formats::{self, RatingRow, Rejection, Scale};
-use crate::update::Upkeep;
+use crate::store::Store;
 use crate::update::ratings::{self, Target};
 use crate::{Error, Rating, Result};
 
@@ -39,14 +40,15 @@ pub struct ReaderRatings {
     pub ratings: Vec<(String, Rating)>,
 }
 
-/// The rows that are waiting for their transaction.
+/// By reader: the rows that are waiting for their transaction.
+type Waiting = FxHashMap<String, Vec<(Target, Rating)>>;
+
+/// Finds the paper of each row.
 struct Rows<'a> {
-    upkeep: &'a Upkeep<'a>,
     finder: Finder<'a>,
     file: &'a str,
     found: FxHashMap<(String, String), Result<Target, String>>,
-    waiting: FxHashMap<String, Vec<(Target, Rating)>>,
-    report: RatingsReport,
+    waiting: Waiting,
 }
 
 impl Library {
@@ -55,7 +57,7 @@ impl Library {
     pub fn import_ratings(
         &self,
         name: &str,
-        table: impl Read,
+        table: impl Read + Send,
         reader: &str,
         scale: Option<Scale>,
     ) -> Result<RatingsReport> {
@@ -67,7 +69,7 @@ impl Library {
     pub fn import_own_ratings(
         &self,
         name: &str,
-        table: impl Read,
+        table: impl Read + Send,
         reader: &str,
     ) -> Result<RatingsReport> {
         let mut first = None;
@@ -83,33 +85,42 @@ impl Library {
     fn import_rows(
         &self,
         name: &str,
-        table: impl Read,
+        table: impl Read + Send,
         reader: &str,
         scale: Option<Scale>,
-        mut vet: impl FnMut(RatingRow) -> Result<RatingRow, Rejection>,
+        mut vet: impl FnMut(RatingRow) -> Result<RatingRow, Rejection> + Send,
     ) -> Result<RatingsReport> {
         self.bulk(|upkeep| {
-            let (found, waiting, report) = Default::default();
-            let mut rows = Rows {
-                upkeep,
-                finder: Finder::new(upkeep.store),
-                file: name,
-                found,
-                waiting,
-                report,
+            let (mut report, mut new_readers) = (RatingsReport::default(), Vec::new());
+            // The table is read, and its papers are found, on a connection of their own.
+            let reading = |send: Handover<Waiting>| {
+                self.connected(|store| {
+                    let (found, waiting) = Default::default();
+                    let mut rows = Rows { finder: Finder::new(store), file: name, found, waiting };
+                    let outcome = store.read(|| {
+                        formats::read_ratings(name, table, scale, &mut |row| {
+                            report.read += 1;
+                            let row = row.and_then(&mut vet);
+                            if let Err(rejection) = row
+                                .map(|row| rows.take(row, reader))
+                                .unwrap_or_else(|bad| Ok(Err(bad)))?
+                            {
+                                report.problems.push(rejection.to_string());
+                            }
+                            if report.read.is_multiple_of(BATCH) {
+                                self.folder.report("Importing ratings", report.read, None);
+                                send(std::mem::take(&mut rows.waiting))?;
+                            }
+                            Ok(())
+                        })
+                    });
+                    send(rows.waiting).map(|()| outcome)
+                })
             };
-            let outcome = formats::read_ratings(name, table, scale, &mut |row| {
-                rows.report.read += 1;
-                let row = row.and_then(&mut vet);
-                if let Err(rejection) =
-                    row.map(|row| rows.take(row, reader)).unwrap_or_else(|bad| Ok(Err(bad)))?
-                {
-                    rows.report.problems.push(rejection.to_string());
-                }
-                if rows.report.read.is_multiple_of(BATCH) { rows.commit() } else { Ok(()) }
-            });
-            rows.commit()?;
-            let mut report = rows.report;
+            let outcome = relay(1, reading, |batches| {
+                batches.iter().try_for_each(|batch| commit(upkeep.store, batch, &mut new_readers))
+            })?;
+            report.new_readers = new_readers;
             (report.rejected, report.stored) =
                 (report.problems.len(), report.read - report.problems.len());
             match outcome {
@@ -166,31 +177,28 @@ impl Rows<'_> {
         }
         Ok(Ok(()))
     }
+}
 
-    fn commit(&mut self) -> Result<()> {
-        let store = self.upkeep.store;
-        let mut waiting: Vec<_> = self.waiting.drain().collect();
-        waiting.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        self.upkeep.folder.report("Importing ratings", self.report.read, None);
-        store.write(|| {
-            for (name, mut rows) in waiting {
-                let reader = ratings::enrol(store, &name)?;
-                self.report.new_readers.extend((!store.has_ratings(reader)?).then_some(name));
-                rows.sort_by_key(|(target, rating)| (target.document, rating.time));
-                let latest =
-                    rows.chunk_by(|a, b| a.0.document == b.0.document).filter_map(|same| {
-                        same.iter()
-                            .copied()
-                            .reduce(|earlier, later| (later.0, replace(Some(earlier.1), later.1)))
-                    });
-                let changed = ratings::revise(store, reader, latest, |present, row| {
-                    Some(replace(present, row))
-                })?;
-                store.postpone(changed.then_some(reader))?;
-            }
-            Ok(())
-        })
-    }
+fn commit(store: &Store, waiting: Waiting, new_readers: &mut Vec<String>) -> Result<()> {
+    let mut waiting: Vec<_> = waiting.into_iter().collect();
+    waiting.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+
+    store.write(|| {
+        for (name, mut rows) in waiting {
+            let reader = ratings::enrol(store, &name)?;
+            new_readers.extend((!store.has_ratings(reader)?).then_some(name));
+            rows.sort_by_key(|(target, rating)| (target.document, rating.time));
+            let latest = rows.chunk_by(|a, b| a.0.document == b.0.document).filter_map(|same| {
+                same.iter()
+                    .copied()
+                    .reduce(|earlier, later| (later.0, replace(Some(earlier.1), later.1)))
+            });
+            let changed =
+                ratings::revise(store, reader, latest, |present, row| Some(replace(present, row)))?;
+            store.postpone(changed.then_some(reader))?;
+        }
+        Ok(())
+    })
 }
 
 /// A row's scores replace all the present ones; marks add up. A row that repeats what is there

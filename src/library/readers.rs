@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::Library;
 use crate::ids::ReaderId;
 use crate::store::Store;
-use crate::update::{self, Effort, ratings};
+
+use crate::update::{Effort, ratings};
 use crate::{Error, Occasion, Purpose, Result, Token};
 
 /// One reader of a library.
@@ -73,7 +74,7 @@ impl Library {
                 let (reader, state) = (known(store, reader)?, store.state()?);
                 store.drop_ratings(reader)?;
                 if let Some(catalogue) = self.folder.catalogue(&state) {
-                    update::refresh(store, &catalogue, reader)?;
+                    upkeep.refresh(&catalogue, reader)?;
                 }
                 store.drop_reader(reader)
             })?;

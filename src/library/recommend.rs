@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
+use super::relay::{Handover, relay};
 use super::{Filters, Library, View, find};
 use crate::catalogue::Scope;
 use crate::ids::{DocumentId, ReaderId};
@@ -14,7 +15,7 @@ use crate::text::Query;
 use crate::{Criterion, Diversity, ModelOptions, Record, Result, Shape, recommend};
 
 /// Lists for many readers are made this many at a time.
-const BATCH: usize = 1_024;
+const BATCH: usize = 128;
 
 /// What kind of list is wanted.
 #[derive(Clone, Debug, Default)]
@@ -108,10 +109,7 @@ impl Library {
             let (model, scope) = (view.model(&request.model)?, view.scope(id, request)?);
             let draft = view.draft(&*model, id, &scope, request)?;
             let mut wording = Wording::new(view.catalogue, view.upkeep.analyzer, request.discreet);
-            for document in draft.mentioned() {
-                wording.learn(document, view.record(document)?);
-            }
-            Ok(view.word(reader, draft, &wording))
+            view.word(reader, draft, &mut wording)
         })
     }
 
@@ -127,25 +125,21 @@ impl Library {
             let (model, readers) = (view.model(&request.model)?, view.store.active_readers()?);
             let scope = view.scope(view.store.reader(asker)?, request)?;
             let mut wording = Wording::new(view.catalogue, view.upkeep.analyzer, request.discreet);
-            for (at, batch) in readers.chunks(BATCH).enumerate() {
-                self.folder.report("Recommending", at * BATCH, Some(readers.len()));
-                let drafts =
-                    batch.par_iter().map(|(id, _)| view.draft(&*model, Some(*id), &scope, request));
-                let drafts = drafts.collect::<Result<Vec<_>>>()?;
-                let mut unread: Vec<_> = drafts.iter().flat_map(Draft::mentioned).collect();
-                unread.retain(|&document| wording.record(document).is_none());
-                unread.sort_unstable();
-                unread.dedup();
-                unread
-                    .into_iter()
-                    .try_for_each(|id| view.record(id).map(|record| wording.learn(id, record)))?;
-                let lists = batch
-                    .par_iter()
-                    .zip(drafts)
-                    .map(|((_, name), draft)| view.word(name, draft, &wording));
-                lists.collect::<Vec<_>>().into_iter().try_for_each(&mut visit)?;
-            }
-            Ok(())
+            let draft = |(id, _): &(ReaderId, _)| view.draft(&*model, Some(*id), &scope, request);
+            let drafts = |send: Handover<Vec<Draft>>| {
+                let mut batches = readers.chunks(BATCH);
+                batches
+                    .try_for_each(|batch| send(batch.par_iter().map(draft).collect::<Result<_>>()?))
+            };
+            relay(1, drafts, |drafts| {
+                for (at, ((_, name), draft)) in
+                    readers.iter().zip(drafts.iter().flatten()).enumerate()
+                {
+                    self.folder.report("Recommending", at, Some(readers.len()));
+                    visit(view.word(name, draft, &mut wording)?)?;
+                }
+                Ok(())
+            })
         })
     }
 }
@@ -196,7 +190,12 @@ impl View<'_> {
         })
     }
 
-    fn word(&self, reader: &str, draft: Draft, wording: &Wording) -> List {
+    fn word(&self, reader: &str, draft: Draft, wording: &mut Wording) -> Result<List> {
+        for document in draft.mentioned() {
+            if wording.record(document).is_none() {
+                wording.learn(document, self.record(document)?);
+            }
+        }
         // The catalogue can still list a document that is being removed.
         let present = draft.picks.iter().filter_map(|(pick, grounds)| {
             let document =
@@ -235,6 +234,6 @@ impl View<'_> {
             Some(Gap::NoLikes) => Some(Notice::NoLikes),
             None => None,
         };
-        List { reader: reader.into(), diversity: draft.diversity, picks, notice }
+        Ok(List { reader: reader.into(), diversity: draft.diversity, picks, notice })
     }
 }

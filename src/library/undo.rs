@@ -7,7 +7,7 @@ use super::find::Finder;
 use super::{Library, View};
 use crate::ids::{DocumentId, ReaderId};
 use crate::store::{Change, RatingEdit};
-use crate::{Rating, Record, Result, Time, update};
+use crate::{Rating, Record, Result, Time};
 
 /// How many papers of a change are described.
 const DESCRIBED: usize = 10;
@@ -80,7 +80,7 @@ impl View<'_> {
         self.store.edit_ratings(reader, &edits)?;
         // Taking back is not itself a change to take back.
         self.store.forget_change(reader, self.store.state()?.ratings_revision)?;
-        update::refresh(self.store, self.catalogue, reader)?;
+        self.upkeep.refresh(self.catalogue, reader)?;
         let papers = described.into_iter().map(|(id, undone)| {
             Ok(Reverted { document: self.record(id)?, undone, restored: rating(id)? })
         });

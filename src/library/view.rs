@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
-
 use super::Library;
 use crate::catalogue::Catalogue;
 use crate::embedding::Embeddings;
@@ -12,7 +10,7 @@ use crate::ids::{DocumentId, ReaderId};
 use crate::model::hybrid::{Fame, Peer, Profile, Standing, Stars, Wishes};
 use crate::model::{Community, Fits, Model, Rated, RatingTable};
 use crate::store::{State, Store};
-use crate::update::{FitFiles, Upkeep};
+use crate::update::{FitFiles, Roster, Upkeep};
 use crate::{ModelOptions, Record, Result};
 
 /// The store, and the catalogue that belongs to it.
@@ -23,9 +21,10 @@ pub struct View<'a> {
     pub state: State,
     pub catalogue: &'a Catalogue,
     ratings: OnceLock<Arc<RatingTable>>,
-    fame: OnceLock<Fame>,
+    fame: OnceLock<Arc<Fame>>,
     embeddings: OnceLock<Option<Arc<Embeddings>>>,
-    peers: OnceLock<FxHashMap<ReaderId, Peer>>,
+    /// With the readers for whom it is out of date.
+    peers: OnceLock<(Arc<Roster>, Vec<ReaderId>)>,
 }
 
 impl<'a> View<'a> {
@@ -59,7 +58,7 @@ impl<'a> View<'a> {
 
     /// Reads every reader's taste at once, for work that will ask for most of them.
     pub fn expect_all_readers(&self) -> Result<()> {
-        once(&self.peers, || self.store.peers()).map(drop)
+        once(&self.peers, || Ok((Arc::new(Roster::read(self.store)?), Vec::new()))).map(drop)
     }
 
     /// A document that this transaction has found.
@@ -92,8 +91,12 @@ impl Community for View<'_> {
     }
 
     fn peer(&self, reader: ReaderId) -> Result<Option<Cow<'_, Peer>>> {
-        Ok(match self.peers.get() {
-            Some(peers) => peers.get(&reader).map(Cow::Borrowed),
+        let (roster, outdated) = once(&self.peers, || {
+            let roster = self.upkeep.folder.resident.roster(self.store)?;
+            roster.outdated(self.store).map(|outdated| (roster, outdated))
+        })?;
+        Ok(match roster.peer(reader).filter(|_| outdated.binary_search(&reader).is_err()) {
+            Some(peer) => Some(Cow::Borrowed(peer)),
             None => self.store.peer(reader)?.map(Cow::Owned),
         })
     }
@@ -119,6 +122,6 @@ impl Community for View<'_> {
     }
 
     fn fame(&self) -> Result<&Fame> {
-        once(&self.fame, || self.store.fame())
+        once(&self.fame, || self.upkeep.folder.resident.fame(self.store)).map(Arc::as_ref)
     }
 }

@@ -1,42 +1,23 @@
 //! Sparse vectors and selection. Nothing here knows about papers.
 
 pub mod cluster;
+mod cosines;
 mod matrix;
+mod numbering;
 mod scratch;
+mod select;
 mod sparse;
 pub mod svd;
 
-use std::cmp::Ordering;
-
+pub use cosines::{cosines, gram};
 pub use matrix::{
     Sparse, entries, product, row_products, shared_cosines, sparse, transposed, unit_columns,
     unit_rows,
 };
+pub use numbering::{Numbering, Weights};
 pub use scratch::Scratch;
-pub use sparse::{Entry, INDEX_LIMIT, Packed, Rows, Vector, cosines, width};
-
-/// Keeps the `count` items that come first in `order`, in no particular order.
-pub fn keep_first<T>(items: &mut Vec<T>, count: usize, order: impl FnMut(&T, &T) -> Ordering) {
-    if items.len() > count {
-        items.select_nth_unstable_by(count, order);
-        items.truncate(count);
-    }
-}
-
-/// The `count` items that come first in `order`, sorted.
-pub fn top<T>(mut items: Vec<T>, count: usize, order: impl Fn(&T, &T) -> Ordering) -> Vec<T> {
-    keep_first(&mut items, count, &order);
-    items.sort_unstable_by(order);
-    items
-}
-
-/// The `count` weights of largest magnitude, the lower index winning a tie.
-pub fn strongest(mut weights: Vec<(u32, f32)>, count: usize) -> Vec<(u32, f32)> {
-    let key =
-        |&(index, weight): &(u32, f32)| u64::from(!weight.abs().to_bits()) << 32 | u64::from(index);
-    keep_first(&mut weights, count, |a, b| key(a).cmp(&key(b)));
-    weights
-}
+pub use select::{highest, keep_first, marked, strongest, top};
+pub use sparse::{Entry, INDEX_LIMIT, Packed, Rows, Vector, warm, width};
 
 /// Scales `weights` to length 1, unless all are zero.
 pub fn normalise(weights: &mut [(u32, f32)]) {

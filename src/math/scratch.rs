@@ -1,8 +1,9 @@
 //! Dense work space for sparse sums.
 
 use std::cell::RefCell;
+use std::hint::select_unpredictable;
 
-use super::{Entry, Vector};
+use super::Vector;
 
 thread_local! {
     /// Buffers of zeros, kept so that a sum costs what it touches and not its dimension.
@@ -23,9 +24,9 @@ impl Scratch {
     }
 
     /// `weights`, spread over `size` cells.
-    pub fn of(size: usize, weights: impl IntoIterator<Item = (u32, f32)>) -> Self {
+    pub fn of(size: usize, weights: impl ExactSizeIterator<Item = (u32, f32)>) -> Self {
         let mut scratch = Self::new(size);
-        weights.into_iter().for_each(|(index, weight)| scratch.add(index, weight));
+        scratch.add(weights);
         scratch
     }
 
@@ -35,57 +36,38 @@ impl Scratch {
         self.cells.get(index as usize).copied().unwrap_or(0.0)
     }
 
-    /// Adds to one cell.
+    /// Adds to each of these cells.
     #[inline]
-    pub fn add(&mut self, index: u32, value: f32) {
-        if let Some(cell) = self.cells.get_mut(index as usize) {
-            if cell.to_bits() == 0 {
-                self.touched.push(index);
-            }
-            *cell = written(*cell + value);
-        }
-    }
-
-    /// Adds `factor` × `vector`.
-    pub fn add_scaled(&mut self, vector: Vector, factor: f32) {
-        let factor = factor * vector.scale;
+    pub fn add(&mut self, weights: impl ExactSizeIterator<Item = (u32, f32)>) {
         let mut count = self.touched.len();
-        self.touched.resize(count + vector.entries.len(), 0);
-        for entry in vector.entries {
-            let Some(cell) = self.cells.get_mut(entry.index() as usize) else { continue };
+        self.touched.resize(count + weights.len(), 0);
+        let (cells, touched) = (self.cells.as_mut_slice(), self.touched.as_mut_slice());
+        for (index, weight) in weights {
+            let Some(cell) = cells.get_mut(index as usize) else { continue };
             // Whether a cell is new cannot be predicted, so this avoids a branch.
-            self.touched[count] = entry.index();
+            touched[count] = index;
             count += usize::from(cell.to_bits() == 0);
-            *cell = written(*cell + factor * entry.level() as f32);
+            // A written cell that sums to nothing holds −0, so that +0 always means untouched.
+            let sum = (*cell + weight).to_bits();
+            *cell = f32::from_bits(select_unpredictable(sum == 0, (-0.0f32).to_bits(), sum));
         }
         self.touched.truncate(count);
     }
 
+    /// Adds `factor` × `vector`.
+    pub fn add_scaled(&mut self, vector: Vector, factor: f32) {
+        self.add(Vector { scale: factor * vector.scale, ..vector }.iter());
+    }
+
     /// The inner product with `vector`.
     pub fn dot(&self, vector: Vector) -> f32 {
-        let mut lanes = [0.0; 4];
-        let (quads, rest) = vector.entries.as_chunks::<4>();
-        let mut take = |entries: &[Entry]| {
-            for (lane, entry) in lanes.iter_mut().zip(entries) {
-                *lane += self.get(entry.index()) * entry.level() as f32;
-            }
-        };
-        quads.iter().for_each(|quad| take(quad));
-        take(rest);
-        lanes.iter().sum::<f32>() * vector.scale
+        vector.iter().map(|(index, weight)| self.get(index) * weight).sum()
     }
 
     /// The cells that were written, in the order of their first writing.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (u32, f32)> + Clone + '_ {
         self.touched.iter().map(|&index| (index, self.cells[index as usize]))
     }
-}
-
-/// A written cell that sums to nothing holds −0, so that +0 always means untouched.
-#[inline]
-fn written(value: f32) -> f32 {
-    let bits = value.to_bits();
-    f32::from_bits(bits | u32::from(bits == 0) << 31)
 }
 
 impl Drop for Scratch {

@@ -3,9 +3,6 @@
 //! The layout is the same in memory, in a mapped file and in a database blob, so none is decoded.
 
 use bytemuck::{Pod, Zeroable};
-use nalgebra::DMatrix;
-
-use super::Scratch;
 
 /// Every index is below this.
 pub const INDEX_LIMIT: u32 = 1 << 24;
@@ -30,6 +27,16 @@ impl Entry {
     #[inline]
     pub fn level(self) -> u32 {
         u32::from_le_bytes(self.0) >> 24
+    }
+
+    /// One row of the parts of a [`Rows`]; empty past the end.
+    #[inline]
+    pub fn row<'a>(starts: &[u32], entries: &'a [Self], index: usize) -> &'a [Self] {
+        match starts.get(index..index + 2) {
+            Some(&[start, end]) => entries.get(start as usize..end as usize),
+            _ => None,
+        }
+        .unwrap_or_default()
     }
 }
 
@@ -72,7 +79,9 @@ pub struct Packed(Vec<Entry>);
 impl Packed {
     /// Quantises positive `weights`, keeping their order.
     pub fn new(weights: &[(u32, f32)]) -> Self {
-        let step = weights.iter().fold(0.0, |most, &(_, weight)| weight.max(most)) / 255.0;
+        // Positive numbers are in the order of their bits, which are quicker to compare.
+        let most = weights.iter().map(|(_, weight)| weight.to_bits()).max();
+        let step = f32::from_bits(most.unwrap_or(0)) / 255.0;
         let entries = weights.iter().map(|&(index, weight)| Entry::new(index, weight / step));
         Self([Entry(step.to_le_bytes())].into_iter().chain(entries).collect())
     }
@@ -103,6 +112,7 @@ impl Packed {
 }
 
 /// Rows of entries, end to end. Row `i` is `entries[starts[i]..starts[i + 1]]`.
+#[derive(Default)]
 pub struct Rows {
     pub starts: Vec<u32>,
     pub entries: Vec<Entry>,
@@ -141,9 +151,9 @@ impl Rows {
         Self { starts, entries: inverted }
     }
 
+    /// Empty past the end.
     pub fn row(&self, index: u32) -> &[Entry] {
-        let index = index as usize;
-        &self.entries[self.starts[index] as usize..self.starts[index + 1] as usize]
+        Entry::row(&self.starts, &self.entries, index as usize)
     }
 }
 
@@ -152,35 +162,12 @@ pub fn width<'a>(rows: impl Iterator<Item = &'a [Entry]>) -> usize {
     rows.flatten().map(|entry| entry.index() as usize + 1).max().unwrap_or(0)
 }
 
-/// The inner product of each of `left` (rows) with each of `right` (columns), over indices below
-/// `width`. `left` is held densely, so it should be the shorter list.
-pub fn cosines(left: &[Vector], right: &[Vector], width: usize) -> DMatrix<f32> {
-    const LANES: usize = 16;
-    let mut products = DMatrix::zeros(left.len(), right.len());
-    for (block, vectors) in left.chunks(LANES).enumerate() {
-        // Each index of the block gets a slot with a lane for each vector. Slot 0 stays zero.
-        let mut slots = Scratch::new(width);
-        let mut weights = vec![[0.0f32; LANES]];
-        for (lane, vector) in vectors.iter().enumerate() {
-            for (index, weight) in vector.iter() {
-                if slots.get(index) == 0.0 {
-                    slots.add(index, weights.len() as f32);
-                    weights.push([0.0; LANES]);
-                }
-                weights[slots.get(index) as usize][lane] += weight;
-            }
-        }
-        for (column, vector) in right.iter().enumerate() {
-            let mut sums = [0.0f32; LANES];
-            for entry in vector.entries {
-                let (slot, level) = (slots.get(entry.index()) as u32, entry.level() as f32);
-                let lanes = sums.iter_mut().zip(&weights[slot as usize]);
-                lanes.for_each(|(sum, weight)| *sum += weight * level);
-            }
-            for (lane, sum) in sums[..vectors.len()].iter().enumerate() {
-                products[(block * LANES + lane, column)] = sum * vector.scale;
-            }
-        }
-    }
-    products
+/// Reads a word of each cache line of `rows`. Memory then fetches many at once, where the work that
+/// follows would wait for each in turn.
+pub fn warm<'a>(rows: impl Iterator<Item = &'a [Entry]>) {
+    let words = rows.map(|row| {
+        let lines = row.chunks(16).map(|line| line[0]).chain(row.last().copied());
+        lines.fold(0, |all, entry| all ^ entry.level())
+    });
+    std::hint::black_box(words.fold(0, |all, word| all ^ word));
 }

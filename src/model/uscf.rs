@@ -179,8 +179,7 @@ impl Unreduced {
         let scale = |seat: Seat| {
             let mut block = math::Scratch::new(documents.cols());
             for (place, weight) in entries(rocchio, seat) {
-                entries(&documents, place)
-                    .for_each(|(at, cell)| block.add(at as u32, weight * cell));
+                block.add(entries(&documents, place).map(|(at, cell)| (at as u32, weight * cell)));
             }
             let length = block.iter().map(|cell| f64::from(cell.1).powi(2)).sum::<f64>().sqrt();
             if length > NOISE { length.recip() } else { 0.0 }

@@ -48,7 +48,7 @@ pub fn by_content(
         let mut pool = best(depth)?;
         let rest = pool.split_off(pool.len().min(depth - (top - varied)));
         let documents: Vec<_> = pool.iter().map(|scored| scored.document).collect();
-        let cosines = catalogue.cosines(&documents, &documents);
+        let cosines = catalogue.gram(&documents);
         let scores: Vec<_> = pool.iter().map(|scored| scored.score).collect();
         let (order, copies) = spread(&scores, |a, b| cosines[(a, b)], varied, strength);
         if copies == 0 || pool.len() + rest.len() < depth || depth >= DEEPEST {

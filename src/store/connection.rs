@@ -1,6 +1,6 @@
 //! Opening the database, and its transactions.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -10,15 +10,15 @@ use rusqlite::{Connection, OpenFlags};
 use super::{Lock, Store};
 use crate::Result;
 
-/// Each process rereads the write-ahead log when it opens the database, so it is kept this short.
-const LOG_BYTES: u64 = 512 << 10;
-/// A busy server always has a reader in the way, so past this length a write waits for them.
-const OVERDUE_LOG_BYTES: u64 = 16 * LOG_BYTES;
+/// A process that opens the database alone rereads the write-ahead log, so it is left this short.
+const LEFT_BYTES: u64 = 512 << 10;
+/// While a process goes on writing, the log starts over after this many pages.
+const LOG_PAGES: i64 = 1_000;
 const PAUSE: Duration = Duration::from_micros(250);
 /// About ten minutes.
 const PAUSES: i32 = 2_000_000;
-/// About a tenth of a second.
-const FEW_PAUSES: i32 = 300;
+/// About a fiftieth of a second.
+const FEW_PAUSES: i32 = 60;
 
 /// Rolls back whatever is still open when a transaction's work fails or panics.
 struct Transaction<'a>(&'a Store);
@@ -39,16 +39,23 @@ impl Store {
         connection.busy_handler(Some(patiently))?;
         connection.set_prepared_statement_cache_capacity(64);
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        // Fresh memory costs a short command more than reading a page again does.
         connection.execute_batch(
-            "PRAGMA synchronous = FULL; PRAGMA foreign_keys = OFF; PRAGMA wal_autocheckpoint = 0;",
+            "PRAGMA synchronous = FULL; PRAGMA foreign_keys = OFF; PRAGMA wal_autocheckpoint = 0;
+             PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = 64",
         )?;
+
         let store = Self { connection: Mutex::new(connection), path: path.to_owned() };
         store.upgrade()?;
         Ok(store)
     }
 
     /// Runs `work` on one snapshot of the database. It never waits for a writer.
+    /// Inside a transaction, that is the snapshot.
     pub fn read<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.connection().is_autocommit() {
+            return work();
+        }
         let _open = Transaction(self);
         self.run("BEGIN", ())?;
         work()
@@ -62,7 +69,7 @@ impl Store {
             Ok(done)
         })?;
         // The write has succeeded whatever becomes of this.
-        let _ = self.shorten_log();
+        let _ = self.restart_log();
         Ok(done)
     }
 
@@ -70,25 +77,35 @@ impl Store {
     pub fn rehearse<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let _open = Transaction(self);
         // Whoever holds the queue writes next, so a long import cannot starve a rating.
-        let queue = Lock::wait(&self.path.with_file_name("queue.lock"))?;
+        let queue = Lock::wait(&self.queue())?;
         self.run("BEGIN IMMEDIATE", ())?;
         drop(queue);
         work()
     }
 
-    fn shorten_log(&self) -> Result<()> {
-        let mut log = self.path.clone().into_os_string();
-        log.push("-wal");
-        let length = std::fs::metadata(log).map_or(0, |log| log.len());
-        if length > LOG_BYTES {
-            // If a reader is in the way, a later write will do it.
-            let waits = (length > OVERDUE_LOG_BYTES).then_some(briefly as fn(i32) -> bool);
-            self.connection().busy_handler(waits)?;
-            let outcome = self.one("PRAGMA wal_checkpoint(TRUNCATE)", (), |_| Ok(()));
-            self.connection().busy_handler(Some(patiently))?;
-            outcome?;
+    /// Whether another writer is waiting for this transaction to end.
+    pub fn is_wanted(&self) -> Result<bool> {
+        Ok(Lock::attempt(&self.queue())?.is_none())
+    }
+
+    fn queue(&self) -> PathBuf {
+        self.path.with_file_name("queue.lock")
+    }
+
+    /// The log keeps its room on the disk, since writing over that is quicker than growing it.
+    fn restart_log(&self) -> Result<()> {
+        if self.one("PRAGMA wal_checkpoint(NOOP)", (), |row| row.get(1))? > Some(LOG_PAGES) {
+            self.checkpoint("RESTART")?;
         }
         Ok(())
+    }
+
+    /// If a reader stays in the way, a later write will do it.
+    fn checkpoint(&self, mode: &str) -> Result<()> {
+        self.connection().busy_handler(Some(briefly))?;
+        let outcome = self.one(&format!("PRAGMA wal_checkpoint({mode})"), (), |_| Ok(()));
+        self.connection().busy_handler(Some(patiently))?;
+        outcome.map(drop)
     }
 
     /// Lets this connection keep much more in memory, as bulk writes want.
@@ -107,6 +124,17 @@ impl Store {
             Ok(format!("{count} rows of {table} refer to missing {parent}"))
         })?);
         Ok(faults)
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let mut log = self.path.clone().into_os_string();
+        log.push("-wal");
+        let long = || std::fs::metadata(log).is_ok_and(|log| log.len() > LEFT_BYTES);
+        if self.connection().total_changes() > 0 && long() {
+            let _ = self.checkpoint("TRUNCATE");
+        }
     }
 }
 

@@ -151,10 +151,13 @@ impl Store {
         self.one("SELECT id FROM documents WHERE name = ?", [name], |row| row.get(0))
     }
 
-    /// The document of that name, and the record that it has the name from.
+    /// The document of that name, and the record that it has the name from. An only record need
+    /// not be read for that.
     pub fn record_named(&self, name: &str) -> Result<Option<(DocumentId, RecordId)>> {
         let sql = "SELECT d.id, r.id FROM documents d JOIN records r ON r.document = d.id
-            WHERE d.name = ? AND r.name = d.name ORDER BY r.id";
+            WHERE d.name = ? AND CASE WHEN EXISTS
+                (SELECT 1 FROM records WHERE document = d.id AND id != r.id)
+                THEN r.name = d.name ELSE true END ORDER BY r.id";
         self.one(sql, [name], |row| row.try_into())
     }
 

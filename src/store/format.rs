@@ -9,7 +9,7 @@ use crate::{Error, Result};
 
 const SCHEMA: &str = include_str!("../../schema.sql");
 /// The steps from each format to the next, starting at format 1.
-const MIGRATIONS: &[&str] = &[];
+const MIGRATIONS: &[&str] = &[include_str!("migrations/2.sql")];
 const FORMAT: u32 = 1 + MIGRATIONS.len() as u32;
 /// The `application_id` in the schema.
 const APPLICATION: i64 = i32::from_be_bytes(*b"drrc") as i64;

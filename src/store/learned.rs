@@ -1,7 +1,6 @@
 //! Standings, profiles, tastes and neighbour lists.
 
 use rusqlite::Row;
-use rustc_hash::FxHashMap;
 
 use super::{Store, blob, number, numbers, undecodable};
 use crate::Result;
@@ -11,7 +10,10 @@ use crate::model::hybrid::{Circle, Fame, Peer, Profile, Sides, Standing, Standin
 
 macro_rules! select_peers {
     ($rest:literal) => {
-        concat!("SELECT name, signature, likes, id FROM tastes JOIN readers ON id = reader ", $rest)
+        concat!(
+            "SELECT name, signature, likes, id, floor FROM tastes JOIN readers ON id = reader ",
+            $rest
+        )
     };
 }
 
@@ -40,7 +42,10 @@ impl Store {
             "DELETE FROM standings; DELETE FROM fame; DELETE FROM profiles; DELETE FROM tastes;
              DELETE FROM neighbours; DELETE FROM pending",
         )?;
-        self.run("INSERT INTO fame VALUES (?, ?, ?)", (fame.readers, fame.mass, &fame.levels))?;
+        self.run(
+            "INSERT INTO fame (readers, mass, levels) VALUES (?, ?, ?)",
+            (fame.readers, fame.mass, &fame.levels),
+        )?;
         let rows = standings.iter().map(|(id, standing)| (id, bytemuck::bytes_of(standing)));
         self.run_each("INSERT INTO standings VALUES (?, ?)", rows)
     }
@@ -61,16 +66,24 @@ impl Store {
         self.one(select_peers!("WHERE reader = ?"), [reader], peer)
     }
 
-    pub fn peers(&self) -> Result<FxHashMap<ReaderId, Peer>> {
-        Ok(self
-            .all(select_peers!(""), (), |row| Ok((row.get(3)?, peer(row)?)))?
-            .into_iter()
-            .collect())
+    /// Every reader who has a taste, with the floor of their list.
+    pub fn peers(&self) -> Result<Vec<(ReaderId, Peer, f32)>> {
+        self.all(select_peers!(""), (), |row| Ok((row.get(3)?, peer(row)?, row.get(4)?)))
     }
 
-    /// Visits each reader's taste and the floor of their list, in the order of their ids.
-    pub fn each_taste(&self, mut visit: impl FnMut(ReaderId, f32, Sides)) -> Result<()> {
-        self.each("SELECT reader, floor, signature, likes FROM tastes ORDER BY reader", (), |row| {
+    /// The readers whose taste was written after `stamp`.
+    pub fn tastes_after(&self, stamp: i64) -> Result<Vec<ReaderId>> {
+        self.all("SELECT reader FROM tastes WHERE stamp > ?", [stamp], |row| row.get(0))
+    }
+
+    /// Visits each taste that was written after `stamp`, with its reader and the floor of their list.
+    pub fn each_taste(
+        &self,
+        stamp: i64,
+        mut visit: impl FnMut(ReaderId, f32, Sides),
+    ) -> Result<()> {
+        let sql = "SELECT reader, floor, signature, likes FROM tastes WHERE stamp > ?";
+        self.each(sql, [stamp], |row| {
             visit(row.get(0)?, row.get(1)?, [blob(row, 2)?, blob(row, 3)?].map(Vector::from_bytes));
             Ok(())
         })
@@ -78,7 +91,7 @@ impl Store {
 
     pub fn put_taste(&self, reader: ReaderId, taste: &Taste, circle: &Circle) -> Result<()> {
         let row = (reader, circle.floor, taste.signature.bytes(), taste.likes.bytes());
-        self.run("INSERT OR REPLACE INTO tastes VALUES (?, ?, ?, ?)", row)?;
+        self.run("INSERT OR REPLACE INTO tastes VALUES (NULL, ?, ?, ?, ?)", row)?;
 
         self.put_members(reader, &circle.members)
     }
@@ -94,7 +107,8 @@ impl Store {
 
     pub fn put_members(&self, reader: ReaderId, members: &[ReaderId]) -> Result<()> {
         let members: &[u8] = bytemuck::cast_slice(members);
-        self.run("INSERT OR REPLACE INTO neighbours VALUES (?, ?)", (reader, members)).map(drop)
+        let sql = "INSERT INTO neighbours VALUES (?1, ?2) ON CONFLICT DO UPDATE SET members = ?2";
+        self.run(sql, (reader, members)).map(drop)
     }
 
     /// Drops what was learned of a reader who has no ratings left.
@@ -102,7 +116,18 @@ impl Store {
         for table in ["profiles", "tastes", "neighbours", "pending"] {
             self.run(&format!("DELETE FROM {table} WHERE reader = ?"), [reader])?;
         }
-        Ok(())
+        self.start_epoch()
+    }
+
+    /// Outdates every copy of the tastes that is held in memory.
+    pub(super) fn start_epoch(&self) -> Result<()> {
+        self.run("UPDATE fame SET epoch = random()", ()).map(drop)
+    }
+
+    /// The epoch of the tastes, and their latest stamp.
+    pub fn tastes_version(&self) -> Result<(i64, i64)> {
+        let sql = "SELECT epoch, (SELECT coalesce(max(stamp), 0) FROM tastes) FROM fame";
+        Ok(self.one(sql, (), |row| row.try_into())?.unwrap_or_default())
     }
 }
 

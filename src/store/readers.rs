@@ -53,7 +53,8 @@ impl Store {
 
     pub fn rename_reader(&self, reader: ReaderId, name: &str) -> Result<()> {
         self.run("UPDATE readers SET name = ? WHERE id = ?", (name, reader))?;
-        // What is cached of the ratings holds the names too.
+        // What is kept in memory of the tastes and the ratings holds the names too.
+        self.start_epoch()?;
         self.advance(reader, 1)
     }
 

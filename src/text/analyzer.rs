@@ -3,18 +3,13 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::lexicon::Lexicon;
 use super::vocabulary::{Meaning, STOP_WORDS, Suffix, Use, Vocabulary};
-use super::words;
 
 /// Raise this when the same text would give other terms; libraries then analyse theirs again.
 const VERSION: u64 = 1;
-const CACHED_WORDS: usize = 1 << 19;
-
-/// The meanings of words of up to 16 bytes, by those bytes.
-type Cache = FxHashMap<u128, Meaning>;
 
 /// One term of a text.
 pub struct Token<'a> {
@@ -35,12 +30,17 @@ pub struct Analyzer(Arc<Shared>);
 struct Shared {
     thesaurus: String,
     vocabulary: OnceLock<Vocabulary>,
-    caches: Mutex<Vec<Cache>>,
+    /// One for each thread that has been scanning at the same time.
+    lexicons: Mutex<Vec<Lexicon>>,
 }
 
 impl Analyzer {
     pub fn new(thesaurus: String) -> Self {
-        Self(Arc::new(Shared { thesaurus, vocabulary: OnceLock::new(), caches: Mutex::default() }))
+        Self(Arc::new(Shared {
+            thesaurus,
+            vocabulary: OnceLock::new(),
+            lexicons: Mutex::default(),
+        }))
     }
 
     pub fn thesaurus(&self) -> &str {
@@ -57,53 +57,29 @@ impl Analyzer {
     /// parts and also the whole.
     pub fn scan(&self, text: &str, mut visit: impl FnMut(Token)) {
         let vocabulary = self.0.vocabulary.get_or_init(|| Vocabulary::new(self.thesaurus()));
-        let caches = || self.0.caches.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut cache = caches().pop().filter(|c| c.len() < CACHED_WORDS).unwrap_or_default();
+        let lexicons = || self.0.lexicons.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lexicon = lexicons().pop().filter(|l| !l.is_full()).unwrap_or_default();
         let shouted = text.len() > 20 && !text.bytes().any(|byte| byte.is_ascii_lowercase());
-        let (mut position, mut before) = (0, None::<Range<usize>>);
-        words::split(text, |span| {
-            let suffix = with_meaning(vocabulary, &mut cache, text, &span, |meaning| {
-                let Meaning { term, hash, usage, suffix } = meaning;
-                if *usage != Use::None && !(*usage == Use::Acronym && shouted) {
-                    let subject = *usage != Use::Search;
-                    visit(Token { term, hash: *hash, span: span.clone(), position, subject });
-                }
-                (*suffix != Suffix::Never).then(|| meaning.clone())
-            });
-            if let (Some(suffix), Some(head)) = (suffix, &before) {
-                let (gap, rest) = (&text[head.end..span.start], &text[span.end..]);
-                let whole = with_meaning(vocabulary, &mut cache, text, head, |head| {
-                    joins(head, gap, &suffix, rest).then(|| head.term.to_lowercase() + &suffix.term)
-                });
-                if let Some(term) = whole {
-                    let (hash, span) = (super::hash(&term), head.start..span.end);
-                    visit(Token { term: &term, hash, span, position, subject: true });
-                }
+        let mut before = None::<(&Range<usize>, &Meaning)>;
+        for (position, (span, meaning)) in lexicon.read(text, vocabulary).enumerate() {
+            let Meaning { term, hash, usage, suffix } = meaning;
+            if *usage != Use::None && !(*usage == Use::Acronym && shouted) {
+                let subject = *usage != Use::Search;
+                visit(Token { term, hash: *hash, span: span.clone(), position, subject });
             }
             // Pairs of Chinese characters overlap, and take no suffix.
-            before = text.as_bytes()[span.end - 1].is_ascii().then_some(span);
-            position += 1;
-        });
-        caches().push(cache);
-    }
-}
-
-#[inline]
-fn with_meaning<T>(
-    vocabulary: &Vocabulary,
-    cache: &mut Cache,
-    text: &str,
-    span: &Range<usize>,
-    then: impl FnOnce(&Meaning) -> T,
-) -> T {
-    let analyse = || vocabulary.meaning(&text[span.clone()]);
-    // One wide load and a mask make the key; the last words of a text go without the cache.
-    match text.as_bytes()[span.start..].first_chunk::<16>().filter(|_| span.len() <= 16) {
-        Some(bytes) => {
-            let key = u128::from_le_bytes(*bytes) & u128::MAX >> (128 - 8 * span.len());
-            then(cache.entry(key).or_insert_with(analyse))
+            if *suffix != Suffix::Never
+                && let Some((start, head)) = before
+                && text.as_bytes()[start.end - 1].is_ascii()
+                && joins(head, &text[start.end..span.start], meaning, &text[span.end..])
+            {
+                let term = &(head.term.to_lowercase() + term);
+                let (hash, span) = (super::hash(term), start.start..span.end);
+                visit(Token { term, hash, span, position, subject: true });
+            }
+            before = Some((span, meaning));
         }
-        None => then(&analyse()),
+        lexicons().push(lexicon);
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Bound;
 use std::path::Path;
 
 use tantivy::collector::{DocSetCollector, TopDocs};
+use tantivy::columnar::Column;
 use tantivy::directory::{Directory, RamDirectory};
 use tantivy::query::{BooleanQuery, ConstScoreQuery, Occur, PhraseQuery, RangeQuery, TermQuery};
 use tantivy::schema::{self, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
@@ -77,30 +78,18 @@ impl Index {
         Ok(Self { searcher: reader.searcher(), index, analyzer: analyzer.clone(), stamp })
     }
 
-    /// What the last [`Index::update`] was stamped with.
+    /// What the last [`Writer::commit`] was stamped with.
     pub fn stamp(&self) -> &str {
         &self.stamp
     }
 
-    /// Drops the `outdated` documents, adds those that `supply` hands over, and commits.
-    pub fn update(
-        &self,
-        stamp: &str,
-        outdated: &[DocumentId],
-        supply: impl FnOnce(&mut dyn FnMut(DocumentId, &Record) -> Result<()>) -> Result<()>,
-    ) -> Result<Self> {
-        let mut writer: IndexWriter = self.index.writer(WRITER_MEMORY)?;
+    /// Starts a change. Only one may be under way.
+    pub fn writer(&self) -> Result<Writer<'_>> {
+        let writer: IndexWriter = self.index.writer(WRITER_MEMORY)?;
         // An update that was killed can have left a file whose name this one needs.
         writer.garbage_collect_files().wait()?;
-        for document in outdated {
-            writer.delete_term(Term::from_field_u64(ID, document.0.into()));
-        }
-        supply(&mut |id, record| Ok(writer.add_document(entry(id, record)).map(drop)?))?;
-        let mut commit = writer.prepare_commit()?;
-        commit.set_payload(stamp);
-        commit.commit()?;
-        writer.wait_merging_threads()?;
-        Self::of(self.index.clone(), &self.analyzer)
+        let highest = self.ids()?.iter().map(Column::max_value).max().unwrap_or(0);
+        Ok(Writer { index: self, writer, highest })
     }
 
     /// The best `count` matches by BM25: those with every word, or else those with any.
@@ -128,9 +117,14 @@ impl Index {
         sound.then(|| self.identify(all()?.into_iter())).transpose()
     }
 
-    fn identify(&self, hits: impl Iterator<Item = DocAddress>) -> Result<Vec<DocumentId>> {
+    /// For each segment, the ids of its documents.
+    fn ids(&self) -> Result<Vec<Column>> {
         let segments = self.searcher.segment_readers().iter();
-        let ids = segments.map(|s| s.fast_fields().u64("id")).collect::<Result<Vec<_>, _>>()?;
+        Ok(segments.map(|segment| segment.fast_fields().u64("id")).collect::<Result<_, _>>()?)
+    }
+
+    fn identify(&self, hits: impl Iterator<Item = DocAddress>) -> Result<Vec<DocumentId>> {
+        let ids = self.ids()?;
         let id = |hit: DocAddress| ids[hit.segment_ord as usize].first(hit.doc_id);
         Ok(hits.filter_map(id).map(|id| DocumentId(id as u32)).collect())
     }
@@ -191,6 +185,35 @@ impl Index {
         let words = words.split(' ').filter(|word| word.len() > 1);
         let each = words.map(|word| holding(Term::from_field_text(AUTHOR, word)));
         Ok(Box::new(BooleanQuery::intersection(each.collect())))
+    }
+}
+
+/// A change of an [`Index`], which nobody sees before its commit.
+pub struct Writer<'a> {
+    index: &'a Index,
+    writer: IndexWriter,
+    /// No document with a higher id has an entry to replace.
+    highest: u64,
+}
+
+impl Writer<'_> {
+    /// Adds, replaces or, without a record, removes a document.
+    pub fn put(&mut self, document: DocumentId, record: Option<&Record>) -> Result<()> {
+        let id = document.0.into();
+        if id <= self.highest {
+            self.writer.delete_term(Term::from_field_u64(ID, id));
+        }
+        self.highest = self.highest.max(id);
+        record.map(|record| self.writer.add_document(entry(document, record))).transpose()?;
+        Ok(())
+    }
+
+    pub fn commit(mut self, stamp: &str) -> Result<Index> {
+        let mut commit = self.writer.prepare_commit()?;
+        commit.set_payload(stamp);
+        commit.commit()?;
+        self.writer.wait_merging_threads()?;
+        Index::of(self.index.index.clone(), &self.index.analyzer)
     }
 }
 

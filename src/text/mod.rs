@@ -2,12 +2,13 @@
 
 mod analyzer;
 mod index;
+mod lexicon;
 mod query;
 mod vocabulary;
 mod words;
 
 pub use analyzer::Analyzer;
-pub use index::Index;
+pub use index::{Index, Writer};
 pub use query::Query;
 pub use vocabulary::STARTER_THESAURUS;
 

@@ -2,36 +2,50 @@
 
 use std::ops::Range;
 
-/// Calls `visit` with the place of each run of letters and digits. Chinese and Japanese have no
-/// spaces, so they come as overlapping pairs of characters.
-pub fn split(text: &str, mut visit: impl FnMut(Range<usize>)) {
-    let mut at = 0;
-    while let Some(&byte) = text.as_bytes().get(at) {
-        if byte.is_ascii() && !byte.is_ascii_alphanumeric() {
-            at += 1;
-            continue;
+use crate::math::marked;
+
+/// Replaces `spans` by the place of each run of letters and digits. Chinese and Japanese have no
+/// spaces, so they come as overlapping pairs of characters. `edges` is work space.
+pub fn split(text: &str, edges: &mut Vec<usize>, spans: &mut Vec<Range<usize>>) {
+    let wordy = |byte: u8| {
+        (byte >= 0x80) | (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 26)
+    };
+    let mut inside = 0;
+    edges.clear();
+    for (start, block) in (0..).step_by(64).zip(text.as_bytes().chunks(64)) {
+        let marks = marked(block, wordy);
+        let mut changes = marks ^ (marks << 1 | inside);
+        inside = marks >> 63;
+        while changes != 0 {
+            edges.push(start + changes.trailing_zeros() as usize);
+            changes &= changes - 1;
         }
-        let rest = &text[at..];
-        let length = word_length(rest);
-        if length > 0 {
-            visit(at..at + length);
-            at += length;
-        } else {
-            at += pairs(rest, |pair| visit(at + pair.start..at + pair.end));
+    }
+    edges.push(text.len());
+    let runs = edges.as_chunks().0.iter().map(|&[start, end]| start..end);
+    spans.clear();
+    if text.is_ascii() {
+        return spans.extend(runs);
+    }
+    for Range { mut start, end } in runs {
+        while start < end {
+            let rest = &text[start..end];
+            start += match word_length(rest) {
+                0 => pairs(rest, |pair| spans.push(start + pair.start..start + pair.end)),
+                length => {
+                    spans.push(start..start + length);
+                    length
+                }
+            };
         }
     }
 }
 
 fn word_length(text: &str) -> usize {
-    let ascii = text.bytes().take_while(u8::is_ascii_alphanumeric).count();
-    let rest = &text[ascii..];
-    if rest.as_bytes().first().is_none_or(u8::is_ascii) {
-        return ascii;
-    }
     let continues = |c: char| {
         c.is_alphanumeric() && !is_unspaced(c) || unicode_normalization::char::is_combining_mark(c)
     };
-    ascii + rest.find(|c| !continues(c)).unwrap_or(rest.len())
+    if text.is_ascii() { None } else { text.find(|c| !continues(c)) }.unwrap_or(text.len())
 }
 
 /// Visits the pairs of the unspaced run that `text` starts with. Returns how far to advance.

@@ -56,7 +56,7 @@ fn documents(
 fn readers(upkeep: &Upkeep, catalogue: &Catalogue) -> Result<Vec<String>> {
     upkeep.folder.report("Checking profiles", 0, None);
     let (store, mut floors) = (upkeep.store, FxHashMap::default());
-    store.each_taste(|reader, floor, _| floors.extend([(reader, floor)]))?;
+    store.each_taste(0, |reader, floor, _| floors.extend([(reader, floor)]))?;
     let (ratings, standings) = (store.rating_table()?, store.standings()?);
     let expected =
         Snapshot::frozen(catalogue, ratings, standings, |reader| floors.get(&reader).copied());

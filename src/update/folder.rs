@@ -4,13 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::Resident;
 use crate::catalogue::{Catalogue, arrays};
 use crate::store::{Backups, State, THESAURUS};
+
 use crate::text::{Analyzer, Index, STARTER_THESAURUS};
 use crate::{Error, Progress, Result, files};
 
 /// Raise this when a derived blob or file changes its layout or its formula.
-const DERIVED_VERSION: i64 = 1;
+const DERIVED_VERSION: i64 = 2;
 
 type Listener = Box<dyn Fn(Progress) + Send + Sync>;
 
@@ -46,12 +48,13 @@ pub struct Folder {
     analyzer: Kept<String, Analyzer>,
     catalogue: Kept<(i64, i64), Arc<Catalogue>>,
     pub index: Kept<String, Arc<Index>>,
+    pub resident: Resident,
 }
 
 impl Folder {
     pub fn new(root: &Path) -> Self {
-        let (analyzer, catalogue, index) = Default::default();
-        Self { root: root.to_owned(), listener: None, analyzer, catalogue, index }
+        let (analyzer, catalogue, index, resident) = Default::default();
+        Self { root: root.to_owned(), listener: None, analyzer, catalogue, index, resident }
     }
 
     /// Makes the folder. One that is there becomes private only if it holds nothing else.

@@ -6,11 +6,18 @@
 use std::fs::{self, DirEntry};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Duration;
 
 use super::Upkeep;
+use crate::ids::DocumentId;
 use crate::store::Lock;
-use crate::text::Index;
-use crate::{Error, Record, Result, files};
+use crate::text::{Index, Writer};
+use crate::{Error, Result, files};
+
+const FEW: usize = 100;
+/// How often the index looks for a bulk write's commits.
+const PAUSE: Duration = Duration::from_millis(5);
 
 impl Upkeep<'_> {
     /// The index as of the caller's transaction or later. While somebody else is updating it, an
@@ -29,6 +36,32 @@ impl Upkeep<'_> {
             None => self.update_index(&Lock::wait(&self.folder.lock("index"))?, &stamp)?,
         };
         Ok(self.folder.index.keep(stamp, Arc::new(index)))
+    }
+
+    /// Indexes the documents that another connection commits, as it does so, until `ended` is
+    /// disconnected. It is called outside any transaction.
+    pub fn index_alongside(&self, ended: &Receiver<()>) -> Result<()> {
+        let goes_on = || ended.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout);
+        let latest = || Ok::<_, Error>(self.store.state()?.documents_revision);
+        let start = self.store.read(|| self.index().and_then(|_| latest()))?;
+        while goes_on() && latest()? == start {}
+        let Some(_lock) = Lock::attempt(&self.folder.lock("index"))? else { return Ok(()) };
+        let usable =
+            if latest()? > start { self.store.read(|| self.usable_index())? } else { None };
+        let Some((index, mut revision)) = usable.filter(|_| self.index_is_sealed()) else {
+            return Ok(());
+        };
+        let (mut writer, mut last) = (index.writer()?, false);
+        while !last {
+            last = !goes_on();
+            let news = || Ok((self.store.documents_changed_after(revision)?, latest()?));
+            let (changed, reached) = self.store.read(news)?;
+            self.put_all(&mut writer, &changed, last)?;
+            revision = reached;
+        }
+        writer.commit(&self.stamp(revision)?)?;
+        self.seal_index();
+        Ok(())
     }
 
     /// Deletes the index, so that it is made again.
@@ -87,12 +120,16 @@ impl Upkeep<'_> {
             None => None,
         };
         let index = index.map_or_else(|| self.make_index(lock, stamp), Ok)?;
+        self.seal_index();
+        Ok(index)
+    }
+
+    fn seal_index(&self) {
         for path in self.index_files().map(|entry| entry.path()) {
             // Tantivy makes its files readable to all, though inside a private folder.
             let _ = files::restrict(&path);
             files::seal(&path);
         }
-        Ok(index)
     }
 
     /// None if the index cannot be updated, and so has to be made again.
@@ -101,26 +138,35 @@ impl Upkeep<'_> {
             return Ok(Some(index));
         }
         let changed = self.store.documents_changed_after(revision)?;
-        let updated = index.update(stamp, &changed, |add| {
-            for (done, &id) in changed.iter().enumerate() {
-                self.folder.report("Indexing", done, Some(changed.len()));
-                self.store.document(id)?.map_or(Ok(()), |record| add(id, &record))?;
-            }
-            Ok(())
+        let updated = index.writer().and_then(|mut writer| {
+            self.put_all(&mut writer, &changed, true)?;
+            writer.commit(stamp)
         });
         Ok(updated.ok())
     }
 
+    /// Outside a transaction, each few are read in one that is too short to hold up a writer.
+    fn put_all(&self, writer: &mut Writer, documents: &[DocumentId], aloud: bool) -> Result<()> {
+        for (done, some) in (0..).step_by(FEW).zip(documents.chunks(FEW)) {
+            if aloud {
+                self.folder.report("Indexing", done, Some(documents.len()));
+            }
+            let read =
+                || some.iter().map(|&id| self.store.document(id)).collect::<Result<Vec<_>>>();
+            for (&id, record) in some.iter().zip(self.store.read(read)?) {
+                writer.put(id, record.as_ref())?;
+            }
+        }
+        Ok(())
+    }
+
     fn make_index(&self, lock: &Lock, stamp: &str) -> Result<Index> {
         self.empty_index_folder(lock)?;
-        let (total, mut done) = (self.store.document_count()?, 0);
-        Index::create(&self.index_folder(), self.analyzer)?.update(stamp, &[], |add| {
-            self.store.each_document(|id, record: Record| {
-                done += 1;
-                self.folder.report("Indexing", done, Some(total));
-                add(id, &record)
-            })
-        })
+        let index = Index::create(&self.index_folder(), self.analyzer)?;
+        let documents: Vec<_> = self.store.document_names()?.iter().map(|named| named.0).collect();
+        let mut writer = index.writer()?;
+        self.put_all(&mut writer, &documents, true)?;
+        writer.commit(stamp)
     }
 
     fn empty_index_folder(&self, _lock: &Lock) -> Result<()> {

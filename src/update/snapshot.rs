@@ -7,7 +7,9 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::catalogue::Catalogue;
 use crate::ids::{DocumentId, ReaderId};
-use crate::model::hybrid::{Circle, Crowd, Fame, Learned, Peer, Profile, Standing, Standings};
+use crate::model::hybrid::{
+    Circle, Crowd, Fame, Learned, Peer, Profile, Sides, Standing, Standings,
+};
 use crate::model::{Community, Rated, RatingTable};
 
 /// A community that owes nothing to the store: a refit saves one, `check` compares with one.
@@ -48,16 +50,15 @@ impl Snapshot {
         };
         let mut members: Vec<_> =
             ratings.readers().collect::<Vec<_>>().par_iter().map(learn).collect();
-        let ids: Vec<_> = members.iter().map(|member| member.id).collect();
-        let crowd =
-            Crowd::new(&members.iter().map(|member| member.peer.taste.sides()).collect::<Vec<_>>());
-        members.par_iter_mut().enumerate().for_each(|(at, member)| {
+        let mut tastes = vec![Sides::default(); ratings.shelves.len()];
+        members.iter().for_each(|member| tastes[member.id.0 as usize] = member.peer.taste.sides());
+        let crowd = Crowd::new(&tastes);
+        members.par_iter_mut().for_each(|member| {
             let mut row = crowd.row(member.peer.taste.sides());
-            row[at] = 0.0;
-            let row = ids.iter().copied().zip(row.iter().copied());
+            row[member.id.0 as usize] = 0.0;
             member.circle = match floor(member.id) {
-                Some(floor) => Circle::above(floor, row),
-                None => Circle::of(row),
+                Some(floor) => Circle::above(floor, &row),
+                None => Circle::of(&row),
             };
         });
         Self { ratings, standings, fame, members }

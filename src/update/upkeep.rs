@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Folder, Snapshot, refresh};
+use super::{Folder, Snapshot};
 use crate::Result;
 use crate::catalogue::{Catalogue, Features};
 use crate::ids::DocumentId;
@@ -169,7 +169,7 @@ impl Upkeep<'_> {
         let state = self.store.state()?;
         let Some(catalogue) = self.folder.catalogue(&state) else { return Ok(()) };
         for reader in self.store.pending_readers()? {
-            refresh(self.store, &catalogue, reader)?;
+            self.refresh(&catalogue, reader)?;
         }
         Ok(())
     }
@@ -200,7 +200,7 @@ impl Upkeep<'_> {
                 self.store.put_taste(member.id, &member.peer.taste, &member.circle)?;
             }
             for reader in self.store.readers_changed_after(state.ratings_revision)? {
-                refresh(self.store, &catalogue, reader)?;
+                self.refresh(&catalogue, reader)?;
             }
             Ok(())
         })?;

@@ -1,6 +1,7 @@
 //! A stored neighbour list.
 
 use crate::ids::ReaderId;
+use crate::math;
 
 /// How many neighbours vote.
 pub const NEIGHBOURS: usize = 200;
@@ -18,28 +19,16 @@ pub struct Circle {
 }
 
 impl Circle {
-    /// The list for a row of similarities to all other readers, in the order of their ids.
-    pub fn of(row: impl Iterator<Item = (ReaderId, f32)> + Clone) -> Self {
-        let (mut highest, mut bar) = (Vec::new(), 0.0);
-        let trim = |highest: &mut Vec<f32>| {
-            let last = *highest.select_nth_unstable_by_key(WITH_SLACK - 1, |s| !s.to_bits()).1;
-            highest.truncate(WITH_SLACK);
-            last
-        };
-        for (_, similarity) in row.clone() {
-            if similarity > bar {
-                highest.push(similarity);
-                if highest.len() == 3 * WITH_SLACK {
-                    bar = trim(&mut highest);
-                }
-            }
-        }
-        let floor = if highest.len() < WITH_SLACK { 0.0 } else { trim(&mut highest).next_down() };
-        Self::above(floor, row)
+    /// The list for a row of similarities, which goes by reader id and has 0 for the reader's own.
+    pub fn of(row: &[f32]) -> Self {
+        let members: Vec<_> = math::highest(row, WITH_SLACK).into_iter().map(ReaderId).collect();
+        let least = members.iter().map(|member| row[member.0 as usize]).fold(f32::MAX, f32::min);
+        Self { floor: if members.len() < WITH_SLACK { 0.0 } else { least.next_down() }, members }
     }
 
-    pub fn above(floor: f32, row: impl Iterator<Item = (ReaderId, f32)>) -> Self {
-        Self { floor, members: row.filter(|pair| pair.1 > floor).map(|pair| pair.0).collect() }
+    pub fn above(floor: f32, row: &[f32]) -> Self {
+        let above = (0..).zip(row).filter(|pair| *pair.1 > floor);
+        Self { floor, members: above.map(|pair| ReaderId(pair.0)).collect() }
     }
 
     /// Whether it is sure to hold the reader's nearest [`NEIGHBOURS`].

@@ -43,7 +43,7 @@ impl Hybrid<'_> {
         let lens =
             outlook.lens((declared && kinship.closeness >= BELONGS).then_some(kinship.interest));
         let content = lens.content(&outlook, document);
-        let mut terms = reasons::parts(&outlook, Field::Text, &lens.weights, document, TERMS);
+        let mut terms = reasons::parts(&outlook, lens, Field::Text, document, TERMS);
         let worth = |part| lens.merit(&outlook, document, part).text;
         terms.iter_mut().for_each(|term| term.1 = worth(lens.join(document, term.1).words));
         Ok(Breakdown {
@@ -51,7 +51,7 @@ impl Hybrid<'_> {
             meaning: worth(lens.join(document, 0.0).meaning),
             lift: outlook.lift(document),
             terms,
-            authors: reasons::parts(&outlook, Field::Authors, &outlook.authors, document, TERMS),
+            authors: reasons::parts(&outlook, lens, Field::Authors, document, TERMS),
             voters: outlook.votes.heads(document),
             kinship,
             seed: outlook

@@ -74,20 +74,20 @@ impl Interest {
         disliked: &[DocumentId],
         catalogue: &Catalogue,
     ) -> (Vec<(u32, f32)>, f32) {
-        let likes = self.vectors(catalogue).count().max(1) as f32;
+        let vectors = self.vectors(catalogue);
+        let likes = vectors.len().max(1) as f32;
         let mut mean = Scratch::new(catalogue.width(Field::Text));
-        self.vectors(catalogue).for_each(|vector| mean.add_scaled(vector, 1.0 / likes));
+        vectors.into_iter().for_each(|vector| mean.add_scaled(vector, 1.0 / likes));
         (super::rocchio::contrast(mean, likes, disliked, catalogue), likes)
     }
 
     /// The vectors of the examples, then of the sentence.
-    pub fn vectors<'a>(&'a self, catalogue: &'a Catalogue) -> impl Iterator<Item = Vector<'a>> {
+    pub fn vectors<'a>(&'a self, catalogue: &'a Catalogue) -> Vec<Vector<'a>> {
         let sentence =
             self.declared.iter().map(|(_, sentence)| sentence.view()).filter(|v| !v.is_empty());
-        self.examples
-            .iter()
-            .map(|&document| catalogue.vector(Field::Text, document))
-            .chain(sentence)
+        let mut vectors = catalogue.vectors(Field::Text, self.examples.iter().copied());
+        vectors.extend(sentence);
+        vectors
     }
 }
 
@@ -116,14 +116,12 @@ pub fn kinships(
     documents: &[DocumentId],
     catalogue: &Catalogue,
 ) -> Vec<Kinship> {
-    let rows: Vec<_> =
-        documents.iter().map(|&document| catalogue.vector(Field::Text, document)).collect();
-    let columns: Vec<_> =
-        interests.iter().flat_map(|interest| interest.vectors(catalogue)).collect();
-    let cosines = math::cosines(&rows, &columns, catalogue.width(Field::Text));
+    let rows = catalogue.vectors(Field::Text, documents.iter().copied());
+    let columns: Vec<_> = interests.iter().map(|interest| interest.vectors(catalogue)).collect();
+    let cosines = math::cosines(&rows, &columns.concat(), catalogue.width(Field::Text));
     let (mut kinships, mut start) = (vec![Kinship::default(); documents.len()], 0);
     for (at, interest) in interests.iter().enumerate() {
-        let own = start..start + interest.vectors(catalogue).count();
+        let own = start..start + columns[at].len();
         for (row, kinship) in kinships.iter_mut().enumerate() {
             let cosines = own.clone().map(|column| cosines[(row, column)]);
             // Of one or two stray likes, the nearest decides.
@@ -145,11 +143,16 @@ pub fn kinships(
 }
 
 /// The mean of the `count` highest `cosines`, of half of them if they are few.
-fn likeness(cosines: impl ExactSizeIterator<Item = f32>, count: usize) -> f32 {
-    let (count, mut highest) = (count.min(cosines.len().div_ceil(2)).max(1), [0.0f32; NEAREST]);
-    for mut cosine in cosines {
-        highest.iter_mut().for_each(|held| (*held, cosine) = (held.max(cosine), held.min(cosine)));
+fn likeness(cosines: impl Iterator<Item = f32>, count: usize) -> f32 {
+    // No cosine is negative, so they are in the order of their bits, which are quicker to compare.
+    let (mut highest, mut seen) = ([0u32; NEAREST], 0usize);
+    for mut cosine in cosines.map(f32::to_bits) {
+        highest
+            .iter_mut()
+            .for_each(|held| (*held, cosine) = (cosine.max(*held), cosine.min(*held)));
+        seen += 1;
     }
+    let (count, highest) = (count.min(seen.div_ceil(2)).max(1), highest.map(f32::from_bits));
     highest[..count].iter().sum::<f32>() / count as f32
 }
 
@@ -164,7 +167,7 @@ struct Example {
 pub fn find(liked: &[&Rated], catalogue: &Catalogue) -> Vec<Interest> {
     let examples = examples(liked);
     let documents: Vec<_> = examples.iter().map(|example| example.document).collect();
-    let cosines = catalogue.cosines(&documents, &documents);
+    let cosines = catalogue.gram(&documents);
     let interest = |members: &[usize]| {
         let total =
             |part: fn(&Example) -> f32| members.iter().map(|&at| part(&examples[at])).sum::<f32>();
@@ -251,12 +254,13 @@ fn groups(
         _ if a == b => SAME_CATEGORY,
         _ => OTHER_CATEGORY,
     };
-    let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
-    let mut distances: Vec<_> = pairs
-        .map(|(a, b)| {
-            1.0 - cosines[(b, a)] + ordinary[a] * ordinary[b] - filed(categories[a], categories[b])
-        })
-        .collect();
+    let mut distances = Vec::with_capacity(count * count / 2);
+    for (a, cosines) in cosines.as_slice().chunks(count.max(1)).enumerate() {
+        let later = cosines[a + 1..].iter().zip(&ordinary[a + 1..]).zip(&categories[a + 1..]);
+        distances.extend(later.map(|((cosine, other), &category)| {
+            1.0 - cosine + ordinary[a] * other - filed(categories[a], category)
+        }));
+    }
     let tree = kodama::linkage(&mut distances, count, kodama::Method::Average);
     let mut groups: Vec<_> = (0..count).map(|at| vec![at]).collect();
     for step in tree.steps().iter().take_while(|step| step.dissimilarity < 1.0 - KINSHIP) {
@@ -271,12 +275,8 @@ fn groups(
 /// A good match is about as like the group as the group's own looser members are.
 fn bar(members: &[usize], cosines: &DMatrix<f32>) -> f32 {
     let own = |&member: &usize| {
-        let others: Vec<_> = members
-            .iter()
-            .filter(|&&other| other != member)
-            .map(|&other| cosines[(other, member)])
-            .collect();
-        likeness(others.into_iter(), NEAREST)
+        let others = members.iter().filter(|&&other| other != member);
+        likeness(others.map(|&other| cosines[(other, member)]), NEAREST)
     };
     let mut likenesses: Vec<_> = members.iter().map(own).collect();
     likenesses.sort_unstable_by(f32::total_cmp);

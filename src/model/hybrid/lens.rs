@@ -5,7 +5,7 @@ use super::ranking::Outlook;
 use super::{Interest, rocchio};
 use crate::catalogue::{Field, Scope};
 use crate::ids::DocumentId;
-use crate::math::{self, Scratch};
+use crate::math::{self, Scratch, Weights};
 use crate::model::Scored;
 
 /// The head of a first list counts as this many more likes.
@@ -20,9 +20,9 @@ const BOOSTED: f32 = 0.2;
 
 /// The reader's whole profile, or that of one of their interests.
 pub struct Lens<'a> {
-    /// By text dimension.
+    /// By text dimension. A boosted one may come twice.
     pub terms: Vec<(u32, f32)>,
-    pub weights: Scratch,
+    pub weights: Weights,
     /// The same profile in sentence embeddings, if the library has them.
     pub meaning: Option<Meaning<'a>>,
     /// What a perfect text match is worth beside the votes.
@@ -68,7 +68,7 @@ impl<'a> Lens<'a> {
         let blend = 0.27 * (likes.max(1.0) / 10.0).powf(0.4);
         let mut lens = Self {
             terms: Vec::new(),
-            weights: Scratch::new(0),
+            weights: Weights::of(&[]),
             meaning,
             blend,
             usual: 0.0,
@@ -130,15 +130,20 @@ impl<'a> Lens<'a> {
         if scope.is_everything() && count <= CANDIDATES / 3 {
             return self.found.clone();
         }
-        let candidates = self.candidates(outlook, scope, count).into_iter();
-        candidates.map(|document| (document, self.content(outlook, document))).collect()
+        let cosines = outlook
+            .model
+            .catalogue
+            .products(&self.weights, self.candidates(outlook, scope, count))
+            .into_iter();
+        cosines.map(|(document, words)| (document, self.join(document, words).sum())).collect()
     }
 
     fn candidates(&self, outlook: &Outlook, scope: &Scope, count: usize) -> Vec<DocumentId> {
         let (catalogue, known) = (outlook.model.catalogue, &outlook.known);
         let wanted = CANDIDATES.max(count.saturating_mul(3));
-        let mut candidates =
-            crate::catalogue::highest(outlook.votes.iter(), scope, known, wanted * 2 / 3);
+        let voted = || outlook.votes.highest(scope, known, wanted * 2 / 3);
+        let usual = scope.is_everything() && wanted == CANDIDATES;
+        let mut candidates = if usual { outlook.voted.get_or_init(voted).clone() } else { voted() };
         if !self.terms.is_empty() {
             candidates.extend(catalogue.candidates(Field::Text, &self.terms, scope, known, wanted));
         }
@@ -154,15 +159,11 @@ impl<'a> Lens<'a> {
 
     fn aim(&mut self, outlook: &Outlook, mut terms: Vec<(u32, f32)>) {
         terms.extend(outlook.wishes.terms.iter().flatten().map(|&dimension| (dimension, BOOSTED)));
-        self.weights = Scratch::of(outlook.model.catalogue.width(Field::Text), terms);
-        self.terms = self.weights.iter().collect();
+        (self.weights, self.terms) = (Weights::of(&terms), terms);
     }
 
     fn look(&mut self, outlook: &Outlook, candidates: Vec<DocumentId>, narrow: bool) {
-        self.found = candidates
-            .into_iter()
-            .map(|document| (document, self.cosine(outlook, document)))
-            .collect();
+        self.found = outlook.model.catalogue.products(&self.weights, candidates);
         if let Some(meaning) = &mut self.meaning {
             meaning.calibrate(&mut self.found);
         }

@@ -82,13 +82,13 @@ impl<'a> Hybrid<'a> {
         } else {
             self.community.ratings()?.readers().map(|r| r.0).filter(|&r| r != reader).collect()
         };
-        let mut peers = Vec::with_capacity(members.len());
-        for &member in members.iter() {
-            let peer = self.community.peer(member)?;
-            peers.extend(peer.map(|peer| (probe.similarities(peer.taste.sides())[0], peer)));
-        }
-        peers.retain(|peer| peer.0 > 0.0);
-        Ok(math::top(peers, self.neighbours, |a, b| {
+        let peers = members.iter().filter_map(|&member| self.community.peer(member).transpose());
+        let peers = peers.collect::<Result<Vec<_>>>()?;
+        math::warm(
+            peers.iter().flat_map(|peer| [peer.taste.signature.words(), peer.taste.likes.words()]),
+        );
+        let peers = peers.into_iter().map(|peer| (probe.similarities(peer.taste.sides())[0], peer));
+        Ok(math::top(peers.filter(|peer| peer.0 > 0.0).collect(), self.neighbours, |a, b| {
             b.0.total_cmp(&a.0).then_with(|| a.1.name.cmp(&b.1.name))
         }))
     }

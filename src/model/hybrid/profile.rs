@@ -1,5 +1,6 @@
 //! What one reader's ratings teach: a pure function of their shelf and the frozen statistics.
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::interests::{self, Interest};
@@ -46,11 +47,11 @@ impl Learned {
         let mut ordered: Vec<_> =
             teaching.clone().map(|r| (r, catalogue.facts(r.document))).collect();
         ordered.sort_unstable_by_key(|(rated, facts)| (facts.tie, rated.document));
+        let texts = catalogue.vectors(Field::Text, ordered.iter().map(|(rated, _)| rated.document));
         let on_topic = |wanted: fn(f64) -> bool| -> Vec<&Rated> {
-            let all = ordered.iter().map(|(rated, _)| *rated);
-            let written =
-                all.filter(|rated| !catalogue.vector(Field::Text, rated.document).is_empty());
+            let written = ordered.iter().zip(&texts).filter(|(_, text)| !text.is_empty());
             written
+                .map(|((rated, _), _)| *rated)
                 .filter(|rated| rated.rating.stars(Criterion::Topic).is_some_and(wanted))
                 .collect()
         };
@@ -84,18 +85,19 @@ impl Learned {
 
 /// An author score counts three times as much as an overall score that stands in for one.
 fn authors(shelf: &[(&Rated, Facts)], catalogue: &Catalogue) -> Vec<(u32, f32)> {
-    let mut sum = Scratch::new(catalogue.width(Field::Authors));
-    for (Rated { document, rating }, _) in shelf {
+    let bylines = catalogue.vectors(Field::Authors, shelf.iter().map(|(rated, _)| rated.document));
+    let mut sums = FxHashMap::<u32, f32>::default();
+    sums.reserve(bylines.iter().map(|byline| byline.entries.len()).sum());
+    for ((Rated { rating, .. }, _), byline) in shelf.iter().zip(bylines) {
         let stars = rating.stars(Criterion::Author).unwrap_or(3.0) as f32;
         let meant = if rating.scores.get(Criterion::Author).is_some() { 3.0 } else { 1.0 };
-        if (stars - 3.0).abs() >= 1.0 {
-            sum.add_scaled(
-                catalogue.vector(Field::Authors, *document),
-                meant * (stars - 3.0) / 2.0,
-            );
+        for (author, part) in byline.iter().filter(|_| (stars - 3.0).abs() >= 1.0) {
+            *sums.entry(author).or_default() += part * meant * (stars - 3.0) / 2.0;
         }
     }
-    math::strongest(sum.iter().collect(), AUTHORS)
+    let mut strongest = math::strongest(sums.into_iter(), AUTHORS);
+    strongest.sort_unstable_by_key(|author| author.0);
+    strongest
 }
 
 fn recency(shelf: &[(&Rated, Facts)]) -> Leaning {

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashMap;
+
 use super::criteria::Pool;
 use super::interests::{self, Interest, Kinship};
 use super::lens::Lens;
@@ -12,7 +14,7 @@ use super::{Fame, Hybrid, Profile, Wishes};
 use crate::catalogue::{Field, Scope};
 use crate::embedding::Embeddings;
 use crate::ids::{DocumentId, ReaderId};
-use crate::math::{self, Scratch};
+use crate::math;
 use crate::model::{Advice, Gap, Ground, Pick, Scored};
 use crate::{Criterion, Result};
 
@@ -37,7 +39,9 @@ pub struct Outlook<'a> {
     /// What is never recommended, in the order of the ids.
     pub known: Vec<DocumentId>,
     pub votes: Votes<'a>,
-    pub authors: Scratch,
+    /// The documents with the most votes, which every lens considers.
+    pub voted: OnceCell<Vec<DocumentId>>,
+    authors: FxHashMap<u32, f32>,
     /// The interest that the list is held to.
     held: Option<usize>,
     /// For each interest, and last for the whole profile.
@@ -67,8 +71,7 @@ impl<'a> Outlook<'a> {
         reader: Option<ReaderId>,
         held: Option<Interest>,
     ) -> Result<Self> {
-        let (catalogue, community, fame) =
-            (model.catalogue, model.community, model.community.fame()?);
+        let (community, fame) = (model.community, model.community.fame()?);
         let (profile, mut wishes) = model.outline(reader)?;
         let declared: Vec<_> = held.iter().cloned().chain(wishes.interests.drain(..)).collect();
         let mut known = profile.known.clone();
@@ -78,7 +81,8 @@ impl<'a> Outlook<'a> {
         interests.truncate(if held.is_some() { 1 } else { usize::MAX });
         Ok(Self {
             votes: model.votes(reader, fame)?,
-            authors: Scratch::of(catalogue.width(Field::Authors), profile.authors.iter().copied()),
+            voted: OnceCell::new(),
+            authors: profile.authors.iter().copied().collect(),
             lenses: (0..=interests.len()).map(|_| OnceCell::new()).collect(),
             held: held.map(|_| 0),
             pool: RefCell::default(),
@@ -112,9 +116,16 @@ impl<'a> Outlook<'a> {
         })
     }
 
+    /// The weight of an author dimension in the reader's profile.
+    #[inline]
+    pub fn regard(&self, author: u32) -> f32 {
+        self.authors.get(&author).copied().unwrap_or(0.0)
+    }
+
     /// From −1 to 1: what the reader thinks of the document's authors.
     pub fn affinity(&self, document: DocumentId) -> f32 {
-        let sum = self.authors.dot(self.model.catalogue.vector(Field::Authors, document));
+        let authors = self.model.catalogue.vector(Field::Authors, document).iter();
+        let sum = authors.fold(0.0, |sum, (author, part)| sum + part * self.regard(author));
         sum / (1.0 + sum.abs())
     }
 
@@ -152,10 +163,11 @@ impl<'a> Outlook<'a> {
 
     fn ranked(&self, interest: Option<usize>, scope: &Scope, count: usize) -> Vec<Scored> {
         let lens = self.lens(interest);
-        let scored = lens
-            .matches(self, scope, count)
-            .into_iter()
-            .map(|(document, content)| self.scored(lens, document, content));
+        let matches = lens.matches(self, scope, count);
+        // Fetched together, the authors are in the cache for each score.
+        self.model.catalogue.vectors(Field::Authors, matches.iter().map(|found| found.0));
+        let scored =
+            matches.into_iter().map(|(document, content)| self.scored(lens, document, content));
         math::top(scored.collect(), count, Scored::order)
     }
 

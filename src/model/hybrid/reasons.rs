@@ -1,9 +1,10 @@
 //! The parts of a score that are worth telling.
 
+use super::lens::Lens;
 use super::ranking::Outlook;
 use crate::catalogue::Field;
 use crate::ids::DocumentId;
-use crate::math::{self, Scratch};
+use crate::math;
 use crate::model::{Ground, Pick};
 use crate::{Criterion, Result};
 
@@ -23,8 +24,8 @@ pub fn grounds(outlook: &Outlook, picks: &[Pick]) -> Result<Vec<Vec<Ground>>> {
     let mut all = Vec::new();
     for (pick, kinship) in picks.iter().zip(outlook.kinships(&documents)) {
         let (document, lens) = (pick.scored.document, outlook.lens(pick.interest));
-        let strongest = |field, profile, count| {
-            parts(outlook, field, profile, document, count).into_iter().map(|p| p.0).collect()
+        let strongest = |field, count| {
+            parts(outlook, lens, field, document, count).into_iter().map(|p| p.0).collect()
         };
         let special =
             pick.criterion.zip(pool.as_ref()).and_then(|(c, pool)| pool.ground(document, c));
@@ -36,7 +37,7 @@ pub fn grounds(outlook: &Outlook, picks: &[Pick]) -> Result<Vec<Vec<Ground>>> {
         grounds.extend(declared.map(Ground::Interest));
         grounds.extend((lift.boost > 0.0).then_some(Ground::Boosted));
         if lift.authors > 0.0 {
-            grounds.push(Ground::Authors(strongest(Field::Authors, &outlook.authors, AUTHORS)));
+            grounds.push(Ground::Authors(strongest(Field::Authors, AUTHORS)));
         }
         let text = lens.join(document, lens.cosine(outlook, document));
         let meaning = lens.meaning.as_ref().filter(|_| text.meaning > 0.0);
@@ -46,7 +47,7 @@ pub fn grounds(outlook: &Outlook, picks: &[Pick]) -> Result<Vec<Vec<Ground>>> {
             let near = near.or(akin.map(|nearest| Ground::Akin(nearest.0)));
             let near = near.or((text.meaning > text.words.max(0.0)).then_some(Ground::Meaning));
             grounds.extend(near.filter(|_| pick.criterion != Some(Criterion::Novelty)));
-            let terms = || Ground::Terms(strongest(Field::Text, &lens.weights, TERMS));
+            let terms = || Ground::Terms(strongest(Field::Text, TERMS));
             grounds.extend((text.words > 0.0).then(terms));
         }
         let (voted, voters) = (outlook.votes.get(document) > 0.0, outlook.votes.heads(document));
@@ -63,16 +64,20 @@ pub fn grounds(outlook: &Outlook, picks: &[Pick]) -> Result<Vec<Vec<Ground>>> {
     Ok(all)
 }
 
-/// The document's dimensions that add most to its product with `profile`, and what they add.
+/// The document's dimensions that add most to its product with the reader's profile, and what they add.
 pub fn parts(
     outlook: &Outlook,
+    lens: &Lens,
     field: Field,
-    profile: &Scratch,
     document: DocumentId,
     count: usize,
 ) -> Vec<(u32, f32)> {
     let parts = outlook.model.catalogue.vector(field, document).iter();
-    let parts = parts.map(|(dimension, weight)| (dimension, weight * profile.get(dimension)));
+    let profile = |dimension| match field {
+        Field::Text => lens.weights.get(dimension),
+        Field::Authors => outlook.regard(dimension),
+    };
+    let parts = parts.map(|(dimension, weight)| (dimension, weight * profile(dimension)));
     math::top(parts.filter(|part| part.1 > 0.0).collect(), count, |a, b| {
         b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))
     })

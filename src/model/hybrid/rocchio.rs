@@ -20,8 +20,9 @@ pub fn add_mean(
     catalogue: &Catalogue,
 ) {
     let total: f32 = documents.iter().map(|document| document.1).sum();
-    for &(document, weight) in documents {
-        sum.add_scaled(catalogue.vector(Field::Text, document), factor * weight / total);
+    let vectors = catalogue.vectors(Field::Text, documents.iter().map(|document| document.0));
+    for (vector, (_, weight)) in vectors.into_iter().zip(documents) {
+        sum.add_scaled(vector, factor * weight / total);
     }
 }
 
@@ -49,7 +50,7 @@ pub fn contrast(
         catalogue,
     );
     // Of the terms that the reader has not met, only the commonest can be among the strongest.
-    (0..TERMS as u32 / 2).for_each(|dimension| liked.add(dimension, 0.0));
+    liked.add((0..TERMS as u32 / 2).map(|dimension| (dimension, 0.0)));
     let mut terms = strongest(&liked, 1.0 - trust, likes, catalogue);
     let (usage, away) = (catalogue.usage(), (1.0 - trust) * foreign(likes, catalogue));
     for (dimension, weight) in &mut terms {
@@ -93,7 +94,7 @@ fn strongest(sum: &Scratch, away: f32, likes: f32, catalogue: &Catalogue) -> Vec
         let usage = usage[dimension as usize];
         (dimension, (weight - away * usage.mean) / (1.0 + discount * usage.energy).sqrt())
     });
-    let mut terms = math::strongest(discounted.collect(), TERMS);
+    let mut terms = math::strongest(discounted, TERMS);
     terms.retain(|term| term.1 != 0.0);
     terms
 }

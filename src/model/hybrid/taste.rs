@@ -4,12 +4,17 @@
 //! that of their liked text. Both come from sums of whole numbers, so a pair's similarity is the
 //! same to the last bit from either side and by any route.
 
+use multiversion::multiversion;
+use rustc_hash::FxHashMap;
+
 use super::Fame;
 use crate::catalogue::Catalogue;
 use crate::ids::DocumentId;
 use crate::math::{self, Packed, Rows, Scratch, Vector};
 
 const SIGNATURE_TERMS: usize = 64;
+/// What more than one reader in this many holds is quicker to multiply as a dense column.
+const COMMON: usize = 16;
 
 /// What readers are compared by.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,7 +26,7 @@ pub struct Taste {
 }
 
 /// A reader as others see them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Peer {
     pub name: String,
     pub taste: Taste,
@@ -42,7 +47,7 @@ impl Taste {
         let shared = text.iter().filter(|term| usage[term.0 as usize].energy.is_finite());
         let likes = likes.map(|id| (id.0, fame.get(id).rarity * fame.get(id).telling));
         Self {
-            signature: Packed::unit(&math::strongest(shared.collect(), SIGNATURE_TERMS)),
+            signature: Packed::unit(&math::strongest(shared, SIGNATURE_TERMS)),
             likes: Packed::unit(&likes.collect::<Vec<_>>()),
         }
     }
@@ -54,7 +59,7 @@ impl Taste {
 
 #[inline]
 fn similarity(products: [u32; 2], ours: [f32; 2], theirs: [f32; 2]) -> f32 {
-    let [se, co] = [0, 1].map(|side| products[side] as f32 * (ours[side] * theirs[side]));
+    let [se, co] = [0, 1].map(|side| products[side] as i32 as f32 * (ours[side] * theirs[side]));
     co * (0.3 + se) + 0.1 * se
 }
 
@@ -101,34 +106,77 @@ impl<const N: usize> Probe<N> {
     }
 }
 
-/// Many tastes, inverted so that each can be compared with all.
+/// Many tastes, inverted so that one can be compared with all.
 pub struct Crowd {
-    holders: [Rows; 2],
+    holders: [Holders; 2],
     scales: Vec<[f32; 2]>,
+}
+
+/// Who holds each index of one side, and at what level.
+struct Holders {
+    lists: Rows,
+    /// The long lists again, with a level for each reader.
+    columns: FxHashMap<u32, Vec<u8>>,
 }
 
 impl Crowd {
     pub fn new(tastes: &[Sides]) -> Self {
         let holders = [0, 1].map(|side| {
             let labelled = (0..).zip(tastes).map(|(at, sides)| (at, sides[side].entries, 1.0));
-            Rows::invert(labelled)
+            Holders::new(Rows::invert(labelled), tastes.len())
         });
         Self { holders, scales: tastes.iter().copied().map(scales).collect() }
     }
 
-    /// The similarity of one of the tastes to each of them.
+    /// The similarity of `taste` to each of them.
     pub fn row(&self, taste: Sides) -> Vec<f32> {
-        let [se, co] = [0, 1].map(|side| {
-            let mut products = vec![0u32; self.scales.len()];
-            for entry in taste[side].entries {
-                for holder in self.holders[side].row(entry.index()) {
-                    let product = &mut products[holder.index() as usize];
-                    *product = product.wrapping_add(entry.level() * holder.level());
-                }
-            }
-            products
-        });
+        let [se, co] =
+            [0, 1].map(|side| self.holders[side].products(taste[side], self.scales.len()));
         let (ours, pairs) = (scales(taste), se.into_iter().zip(co).zip(&self.scales));
         pairs.map(|((se, co), &theirs)| similarity([se, co], ours, theirs)).collect()
+    }
+}
+
+impl Holders {
+    fn new(lists: Rows, readers: usize) -> Self {
+        let all = (0..lists.starts.len() as u32).map(|index| (index, lists.row(index)));
+        let columns = all.filter(|(_, list)| list.len() * COMMON > readers).map(|(index, list)| {
+            let mut levels = vec![0; readers];
+            list.iter().for_each(|holder| levels[holder.index() as usize] = holder.level() as u8);
+            (index, levels)
+        });
+        Self { columns: columns.collect(), lists }
+    }
+
+    fn products(&self, vector: Vector, readers: usize) -> Vec<u32> {
+        let (mut products, mut columns, mut lists) = (vec![0u32; readers], Vec::new(), Vec::new());
+        for entry in vector.entries {
+            match self.columns.get(&entry.index()) {
+                Some(column) => columns.push((column.as_slice(), entry.level() as u8)),
+                None => lists.push((self.lists.row(entry.index()), entry.level())),
+            }
+        }
+        math::warm(lists.iter().map(|list| list.0));
+        for (holders, level) in lists {
+            for holder in holders {
+                let product = &mut products[holder.index() as usize];
+                *product = product.wrapping_add(level * holder.level());
+            }
+        }
+        for some in columns.chunks(4) {
+            let four = std::array::from_fn(|at| some.get(at).copied().unwrap_or((some[0].0, 0)));
+            add_columns(&mut products, four);
+        }
+        products
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn add_columns(products: &mut [u32], columns: [(&[u8], u8); 4]) {
+    let [a, b, c, d] = columns.map(|(column, level)| {
+        column.iter().map(move |&theirs| u32::from(u16::from(theirs) * u16::from(level)))
+    });
+    for (product, (((a, b), c), d)) in products.iter_mut().zip(a.zip(b).zip(c).zip(d)) {
+        *product = product.wrapping_add(a + b + c + d);
     }
 }
