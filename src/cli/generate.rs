@@ -51,7 +51,8 @@ fn man_page() -> io::Result<String> {
     Ok(page)
 }
 
-fn sections(command: Command) -> io::Result<String> {
+fn sections(mut command: Command) -> io::Result<String> {
+    command.build();
     let (has_examples, mut text) = (command.get_after_help().is_some(), Vec::new());
     let man = Man::new(command);
     man.render_synopsis_section(&mut text)?;

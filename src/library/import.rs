@@ -114,6 +114,7 @@ impl Library {
                 while let Ok(first) = batches.recv() {
                     let store = || store_some(upkeep, first, &batches, options, &mut report);
                     if options.dry_run { store() } else { upkeep.store.write(store) }?;
+                    self.folder.report("Importing", report.added + report.merged, None);
                 }
                 Ok(())
             })?;
@@ -174,7 +175,6 @@ fn store_some(
         if let Ok(batch) = &mut next {
             room = room.saturating_sub(batch.records.len());
             store_batch(upkeep, batch, options, report, &mut taken)?;
-            upkeep.folder.report("Importing", report.added + report.merged, None);
         }
         if room == 0 || upkeep.store.is_wanted()? {
             break;
