@@ -42,8 +42,10 @@ impl Job {
     pub fn label(&self, step: &Step) -> String {
         let text = if step.request().is_some() { step.route() } else { &step.text };
         let cold = if step.is("cold") { ", cold" } else { "" };
+        let recurs = self.steps.iter().any(|other| !other.is("first") && other.text == step.text);
+        let first = if step.is("first") && recurs { ", the first time" } else { "" };
         let clients = self.clients.map(|count| format!(", {count} clients"));
-        format!("{text}{cold}{}", clients.unwrap_or_default())
+        format!("{text}{cold}{first}{}", clients.unwrap_or_default())
     }
 }
 
