@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use super::Library;
-use crate::store::{Backup, Occasion};
+use crate::store::{Backup, Lock, Occasion};
 use crate::update::Folder;
 use crate::{Result, Time};
 
@@ -38,14 +38,26 @@ impl Library {
 
     /// If the last backup is a day old and anything has changed since, makes one, and verifies the
     /// derived files too.
-    pub(super) fn back_up_daily(&self) {
-        let last = self.last_backup();
-        let is_due = crate::now() - last >= DAY && self.folder.backups().extent().1 >= last;
-        if is_due && self.begun().is_some() {
-            match self.add_backup(Occasion::Routine) {
-                Ok(_) => drop(self.with_upkeep(|upkeep| upkeep.discard_damaged())),
-                Err(error) => self.remark(&format!("Today's backup could not be made. {error}")),
-            }
+    pub(super) fn back_up_daily(&self) -> Result<()> {
+        let is_due = || {
+            let last = self.last_backup();
+            crate::now() - last >= DAY && self.folder.backups().extent().1 >= last
+        };
+        if is_due()
+            && let Some(_alone) = Lock::attempt(&self.folder.lock("daily"))?
+            && is_due()
+            && self.begun().is_some()
+        {
+            self.add_backup(Occasion::Routine)?;
+            let _ = self.with_upkeep(|upkeep| upkeep.discard_damaged());
+        }
+        Ok(())
+    }
+
+    /// The day's backup, on the side of a command that is not to fail for it.
+    pub(super) fn back_up_in_passing(&self) {
+        if let Err(error) = self.back_up_daily() {
+            self.remark(&format!("Today's backup could not be made. {error}"));
         }
     }
 
@@ -55,14 +67,14 @@ impl Library {
         if self.begun().is_some_and(|begun| begun.max(last) <= yesterday)
             && self.stored(|store| store.rated_between(last, yesterday)).unwrap_or(false)
         {
-            self.back_up_daily();
+            self.back_up_in_passing();
         }
     }
 
     /// After a rating, which must stay quick.
     pub(super) fn back_up_if_small(&self) {
         if self.folder.backups().extent().0 <= SMALL {
-            self.back_up_daily();
+            self.back_up_in_passing();
         } else if !self.reminded.swap(true, Ordering::Relaxed)
             && let Some(begun) = self.begun()
             && let days @ OVERDUE.. = (crate::now() - begun.max(self.last_backup())) / DAY

@@ -62,7 +62,7 @@ impl Library {
         }
         sources.extend(self.fetch_chosen(reader, client, |_| true)?.sources);
         if !sources.is_empty() {
-            self.back_up_daily();
+            self.back_up_in_passing();
         }
         Ok(FetchReport { sources })
     }

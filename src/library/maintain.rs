@@ -70,10 +70,10 @@ impl Library {
     /// Refits whatever has drifted, however large, updates the search index and makes the day's
     /// backup. It is work for a quiet moment, and usually there is none.
     pub fn tidy(&self) -> Result<()> {
-        self.back_up_daily();
+        let saved = self.back_up_daily();
         self.with_upkeep(|upkeep| upkeep.settle_if_free(Effort::Full))?;
         self.read(|view| view.stars().map(drop))?;
-        self.update_index()
+        self.update_index().and(saved)
     }
 
     /// How much the library holds.

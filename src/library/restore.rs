@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Library, Totals};
-use crate::store::{Lock, Occasion, Store, unpack};
+use crate::store::{Lock, Occasion, State, Store, unpack};
 use crate::update::Folder;
 use crate::{Error, Result, files};
 
@@ -40,12 +40,12 @@ impl Library {
         }
         folder.make()?;
         let _alone = Lock::wait(&folder.lock("restore"))?;
-        let staged = Staged(Folder::new(&folder.root().join("restoring")));
-        staged.prepare(backup, &folder)?;
+        let staged = Staged(Folder::new(&folder.root().join(".docrec-restoring")));
+        let fitted = &staged.prepare(backup, &folder)?;
         let replaced = match Self::open(folder.root()).and_then(|old| old.verify().map(|()| old)) {
-            Ok(old) => Some(old.switch_to(&staged.0)?),
-            Err(Error::NoLibrary(_)) => staged.install(&folder)?,
-            Err(error) if error.is_damage() => staged.install(&folder)?,
+            Ok(old) => Some(old.switch_to(&staged.0, fitted)?),
+            Err(Error::NoLibrary(_)) => staged.install(&folder, fitted)?,
+            Err(error) if error.is_damage() => staged.install(&folder, fitted)?,
             Err(error) => return Err(error),
         };
         let library = Self::open(folder.root())?;
@@ -55,16 +55,15 @@ impl Library {
     }
 
     /// Returns the backup of what was replaced, which holds every write up to the switch.
-    fn switch_to(&self, staged: &Folder) -> Result<PathBuf> {
+    fn switch_to(&self, staged: &Folder, fitted: &State) -> Result<PathBuf> {
         // These hold on to ids and places from one transaction to the next.
         let _idle = (self.fetching()?, Lock::wait(&self.folder.lock("digest"))?);
-        let fitted = Store::open(&staged.database())?.state()?;
         self.with_upkeep(|upkeep| {
             let _lock = upkeep.lock()?;
             upkeep.store.expect_bulk()?;
             let kept = upkeep.store.replace_with(&staged.database(), |state| {
                 let kept = self.add_backup(Occasion::Restore)?;
-                self.folder.take_catalogue(state, staged, &fitted).map(|()| kept.file)
+                self.folder.take_catalogue(state, staged, fitted).map(|()| kept.file)
             })?;
             self.folder.take_thesaurus(staged)?;
             self.folder.sweep(&upkeep.store.state()?);
@@ -74,7 +73,8 @@ impl Library {
 }
 
 impl Staged {
-    fn prepare(&self, backup: &Path, target: &Folder) -> Result<()> {
+    /// Returns the state that names its catalogue.
+    fn prepare(&self, backup: &Path, target: &Folder) -> Result<State> {
         files::remove(self.0.root()).map_err(Error::at(self.0.root()))?;
         self.0.make()?;
         unpack(backup, &self.0.database())?;
@@ -90,7 +90,7 @@ impl Staged {
     }
 
     /// Reads every record and rating, and so finds what SQLite's own check cannot.
-    fn derive(&self, target: &Folder) -> Result<()> {
+    fn derive(&self, target: &Folder) -> Result<State> {
         let library = Library::open(self.0.root())?;
         library.verify()?;
         if library.connected(Store::begun)?.is_none() && library.readers()?.is_empty() {
@@ -103,12 +103,12 @@ impl Staged {
         library.with_upkeep(|upkeep| {
             upkeep.store.expect_bulk()?;
             upkeep.rebuild(&upkeep.lock()?)?;
-            upkeep.store.consolidate()
+            upkeep.store.consolidate().and_then(|()| upkeep.store.state())
         })
     }
 
     /// Takes the place of a database that no transaction can be run on. Returns where that went.
-    fn install(&self, target: &Folder) -> Result<Option<PathBuf>> {
+    fn install(&self, target: &Folder, fitted: &State) -> Result<Option<PathBuf>> {
         // Whoever had the file open would go on writing to it where it was moved.
         let Some(_alone) = Lock::attempt(&target.lock("open"))? else {
             return Err(Error::Invalid(format!(
@@ -118,11 +118,10 @@ impl Staged {
         };
         let kept = target.backups().set_aside()?;
         target.take_thesaurus(&self.0)?;
-        files::remove(&target.derived()).map_err(Error::at(&target.derived()))?;
-        for part in [Folder::derived, Folder::database] {
-            fs::rename(part(&self.0), part(target)).map_err(Error::at(&part(target)))?;
-        }
+        target.take_catalogue(fitted, &self.0, fitted)?;
+        fs::rename(self.0.database(), target.database()).map_err(Error::at(&target.database()))?;
         files::sync_folder(target.root());
+        target.sweep(fitted);
         Ok(kept)
     }
 }

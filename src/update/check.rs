@@ -3,11 +3,23 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{FitFiles, Snapshot, Upkeep};
-use crate::Result;
+use super::{Snapshot, Upkeep};
 use crate::catalogue::{Catalogue, Features, Field};
 use crate::ids::DocumentId;
 use crate::store::State;
+use crate::{Result, files};
+
+impl Upkeep<'_> {
+    /// Verifies every derived file, sealed or not, and deletes those that are damaged so that they
+    /// are made again. Returns whether there were any.
+    pub fn discard_damaged(&self) -> Result<bool> {
+        let catalogue = self.folder.damaged_files(&self.store.state()?);
+        let damaged = catalogue.into_iter().chain(self.damaged_fits());
+        let deleted = damaged.filter(|path| files::remove(path).is_ok()).count();
+        self.folder.forget_catalogue();
+        Ok(self.discard_damaged_index() || deleted > 0)
+    }
+}
 
 /// What is wrong with the derived state, as of the caller's transaction.
 pub fn check(upkeep: &Upkeep, state: &State, catalogue: &Catalogue) -> Result<Vec<String>> {
@@ -17,7 +29,8 @@ pub fn check(upkeep: &Upkeep, state: &State, catalogue: &Catalogue) -> Result<Ve
     let names = upkeep.store.document_names()?;
     let mut faults = documents(upkeep, &names, catalogue)?;
     faults.extend(readers(upkeep, catalogue)?);
-    faults.extend(FitFiles { upkeep, state: *state }.faults());
+    let damaged = upkeep.damaged_fits();
+    faults.extend(damaged.map(|path| format!("the model fit {} is damaged", path.display())));
     let mut indexed = upkeep.index()?.verified_documents().ok().flatten().unwrap_or_default();
     indexed.sort_unstable();
     if !indexed.iter().eq(names.iter().map(|(id, _)| id)) {

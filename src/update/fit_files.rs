@@ -47,6 +47,15 @@ impl Upkeep<'_> {
         files::remove(&folder).map_err(Error::at(&folder))
     }
 
+    /// The fits that are not as they were written. All else that the models use is computed from
+    /// these and the library's contents at each call.
+    pub(super) fn damaged_fits(&self) -> impl Iterator<Item = PathBuf> {
+        let entries = fs::read_dir(self.fits_folder()).into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).filter(|path| {
+            path.extension().is_some_and(|end| end == "fit") && Arrays::verified(path).is_none()
+        })
+    }
+
     /// Deletes the one fit that holds single readers' scores.
     pub fn discard_stars(&self) -> Result<()> {
         let file = self.fits_folder().join(STARS);
@@ -55,17 +64,6 @@ impl Upkeep<'_> {
 }
 
 impl FitFiles<'_> {
-    /// The fits that are not as they were written. All else that the models use is computed from
-    /// these and the library's contents at each call.
-    pub fn faults(&self) -> impl Iterator<Item = String> {
-        let entries = fs::read_dir(self.upkeep.fits_folder()).into_iter().flatten().flatten();
-        let fits = entries.map(|entry| entry.path());
-        fits.filter(|path| {
-            path.extension().is_some_and(|end| end == "fit") && Arrays::verified(path).is_none()
-        })
-        .map(|path| format!("the model fit {} is damaged", path.display()))
-    }
-
     /// What the `ratings` say, or in a large library what they said at its last fit.
     pub fn stars<'r>(&self, ratings: impl Fn() -> Result<&'r RatingTable>) -> Result<Stars> {
         if self.state.standings_ratings <= LIVE {

@@ -172,10 +172,9 @@ impl Folder {
         self.files_of(state).filter(|path| arrays::Arrays::verified(path).is_none()).collect()
     }
 
-    /// Deletes the catalogue if it is damaged, so that it is fitted again. Returns whether it was.
-    pub fn discard_damaged(&self, state: &State) -> bool {
+    /// Has the catalogue opened afresh when it is next needed.
+    pub fn forget_catalogue(&self) {
         self.catalogue.clear();
-        self.damaged_files(state).iter().filter(|path| files::remove(path).is_ok()).count() > 0
     }
 
     /// Moves here the catalogue of another folder, to be that of `state`.
@@ -200,10 +199,12 @@ impl Folder {
 
     /// Deletes the catalogues that `state` does not name, and drafts that a kill left behind.
     pub fn sweep(&self, state: &State) {
-        self.catalogue.clear();
+        self.forget_catalogue();
         for entry in fs::read_dir(self.derived()).into_iter().flatten().flatten() {
-            if !self.files_of(state).any(|path| path == entry.path()) {
-                // Folders stay, and so do files that another process has mapped on Windows.
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let is_ours = name.starts_with("fit-") || name.starts_with(".tmp");
+            if is_ours && !self.files_of(state).any(|path| path == entry.path()) {
+                // On Windows, a file that another process has mapped stays.
                 let _ = fs::remove_file(entry.path());
             }
         }

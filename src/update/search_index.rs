@@ -69,12 +69,10 @@ impl Upkeep<'_> {
         self.empty_index_folder(&Lock::wait(&self.folder.lock("index"))?)
     }
 
-    /// Verifies the catalogue and the index, sealed or not, and deletes what is damaged so that it
-    /// is made again. Returns whether anything was.
-    pub fn discard_damaged(&self) -> Result<bool> {
+    /// Deletes the index if it is damaged. Returns whether it was.
+    pub(super) fn discard_damaged_index(&self) -> bool {
         let opened = Index::open(&self.index_folder(), self.analyzer);
-        let index = opened.is_ok_and(|index| !is_sound(&index)) && self.discard_index().is_ok();
-        Ok(self.folder.discard_damaged(&self.store.state()?) || index)
+        opened.is_ok_and(|index| !is_sound(&index)) && self.discard_index().is_ok()
     }
 
     fn index_folder(&self) -> PathBuf {

@@ -1,4 +1,5 @@
-//! What the server does unasked: fetching the sources, and refitting while nobody is there.
+//! What the server does unasked: fetching the sources, and refitting and the daily backup while
+//! nobody is there.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -12,12 +13,12 @@ use crate::cli::complain;
 const QUIET: Duration = Duration::from_secs(30);
 /// By the wall clock, so that a laptop that has slept catches up when it wakes.
 const FETCH_EVERY: Time = 6 * 60 * 60;
-/// How soon a fetch that failed is tried again.
+/// How soon a chore that failed is tried again.
 const RETRY_AFTER: Time = 60 * 60;
 
 pub fn start(site: Arc<Site>) {
     std::thread::spawn(move || {
-        let mut due = docrec::now();
+        let (mut due, mut tidy_from) = (docrec::now(), 0);
         loop {
             if docrec::now() >= due && !site.client.is_offline() {
                 let complete =
@@ -25,8 +26,9 @@ pub fn start(site: Arc<Site>) {
                 due = docrec::now() + if complete { FETCH_EVERY } else { RETRY_AFTER };
             }
             std::thread::sleep(QUIET);
-            if !site.visited.swap(false, Ordering::Relaxed) {
-                told(site.library.tidy());
+            let is_idle = !site.visited.swap(false, Ordering::Relaxed);
+            if is_idle && docrec::now() >= tidy_from && told(site.library.tidy()).is_none() {
+                tidy_from = docrec::now() + RETRY_AFTER;
             }
         }
     });

@@ -255,5 +255,6 @@ fn writers_at_once_wait_for_each_other() {
         }
     });
     assert_eq!(docrec.rows(&["export-ratings"]).len(), 24);
+    assert_eq!(docrec.rows(&["restore"]).len(), 1, "the day's backup is made once");
     docrec.ok(&["check"]);
 }

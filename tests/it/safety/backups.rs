@@ -103,8 +103,20 @@ fn what_is_no_sound_library_is_not_restored() {
     assert!(docrec.fails(1, &["restore", "library/library.sqlite"]).contains("own database"));
     assert_eq!(docrec.exported(), before);
     assert!(
-        docrec.backups("before-restore").is_empty() && !docrec.path("library/restoring").exists()
+        docrec.backups("before-restore").is_empty()
+            && !docrec.path("library/.docrec-restoring").exists()
     );
+}
+
+#[test]
+fn a_restore_into_a_folder_with_other_files_leaves_them() {
+    let (source, docrec) = (rated(), Docrec::new());
+    source.ok(&["backup", "old.gz"]);
+    fs::create_dir_all(docrec.path("library/derived")).unwrap();
+    let own = docrec.path(docrec.write("library/derived/notes.txt", "mine"));
+    docrec.ok(&["restore", source.path("old.gz").to_str().unwrap()]);
+    docrec.ok(&["rebuild"]);
+    assert_eq!(fs::read_to_string(own).unwrap(), "mine");
 }
 
 #[test]
