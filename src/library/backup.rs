@@ -40,7 +40,7 @@ impl Library {
     /// derived files too.
     pub(super) fn back_up_daily(&self) -> Result<()> {
         let is_due = || {
-            let last = self.last_backup();
+            let last = self.folder.backups().last();
             crate::now() - last >= DAY && self.folder.backups().extent().1 >= last
         };
         if is_due()
@@ -63,7 +63,7 @@ impl Library {
 
     /// Before bulk work, which makes a backup only for ratings that have had none for a day.
     pub(super) fn back_up_old_ratings(&self) {
-        let (last, yesterday) = (self.last_backup(), crate::now() - DAY);
+        let (last, yesterday) = (self.folder.backups().last(), crate::now() - DAY);
         if self.begun().is_some_and(|begun| begun.max(last) <= yesterday)
             && self.stored(|store| store.rated_between(last, yesterday)).unwrap_or(false)
         {
@@ -77,18 +77,12 @@ impl Library {
             self.back_up_in_passing();
         } else if !self.reminded.swap(true, Ordering::Relaxed)
             && let Some(begun) = self.begun()
-            && let days @ OVERDUE.. = (crate::now() - begun.max(self.last_backup())) / DAY
+            && let days @ OVERDUE.. = (crate::now() - begun.max(self.folder.backups().last())) / DAY
         {
             self.remark(&format!(
                 "This library has had no backup for {days} days: run `docrec backup`."
             ));
         }
-    }
-
-    /// 0 if there is none. One from a day when the clock was ahead does not count.
-    fn last_backup(&self) -> Time {
-        let mut times = self.folder.backups().list().into_iter().map(|backup| backup.time);
-        times.find(|&time| time < crate::now() + DAY).unwrap_or(0)
     }
 
     fn begun(&self) -> Option<Time> {

@@ -26,6 +26,8 @@ const DRAFT: &str = ".docrec-draft";
 const SQLITE: &[u8; 16] = b"SQLite format 3\0";
 /// How many backups of one occasion are kept, if there is room.
 const KEPT: usize = 5;
+/// Backups may fill this many bytes, or half as many as the database if that is more.
+const ROOM: u64 = 16 << 20;
 
 /// Why a backup was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -97,6 +99,12 @@ impl Backups {
         all
     }
 
+    /// When the latest was made, or 0. One from a day when the clock was ahead does not count.
+    pub fn last(&self) -> Time {
+        let mut times = self.list().into_iter().map(|backup| backup.time);
+        times.find(|&time| time < crate::now() + 24 * 60 * 60).unwrap_or(0)
+    }
+
     /// The size of the database with its log, and when either was last written.
     pub fn extent(&self) -> (u64, Time) {
         let parts = with_logs(&self.database).into_iter().take(2).flat_map(fs::metadata);
@@ -115,9 +123,7 @@ impl Backups {
         };
         self.entries().filter(is_draft).for_each(|draft| drop(files::remove(&draft)));
         // Names give the order, even of two that are made within a second.
-        let taken = self.list();
-        let time = (crate::now()..).find(|&time| taken.iter().all(|other| other.time != time));
-        let time = time.unwrap_or_default();
+        let time = crate::now().max(self.last() + 1);
         let backup = store.back_up(&self.folder.join(name(time, occasion.name()) + ENDING))?;
         self.thin_out(&backup.file);
         Ok(Backup { time, occasion, ..backup })
@@ -143,16 +149,16 @@ impl Backups {
         Ok(Some(folder))
     }
 
-    /// The latest of each occasion stays. Others do while all are no larger than the database.
+    /// The latest two stay, and older ones while there is room.
     fn thin_out(&self, fresh: &Path) {
         let mut all = self.list();
         all.retain(|backup| backup.occasion != Occasion::Restore);
         all.sort_by_key(|backup| backup.file != fresh);
-        let (room, mut used) = (self.extent().0, 0);
+        let (room, mut used) = (ROOM.max(self.extent().0 / 2), 0);
         for (at, backup) in all.iter().enumerate() {
             let later = all[..at].iter().filter(|other| other.occasion == backup.occasion).count();
             used += backup.bytes;
-            if later >= KEPT || later > 0 && used > room {
+            if later >= KEPT || at >= 2 && used > room {
                 let _ = fs::remove_file(&backup.file);
             }
         }

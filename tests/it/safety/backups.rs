@@ -174,6 +174,18 @@ fn a_small_library_gets_one_backup_on_each_day_that_it_is_rated_and_keeps_five()
 }
 
 #[test]
+fn backups_that_outgrow_their_room_are_cut_to_the_latest_two() {
+    let docrec = rated();
+    let mut made = Vec::new();
+    for _ in 0..4 {
+        let file = docrec.json(&["backup"])["file"].as_str().unwrap().to_owned();
+        fs::File::options().write(true).open(&file).unwrap().set_len(17 << 20).unwrap();
+        made.insert(0, file);
+    }
+    assert_eq!(docrec.backups("routine"), made[..2]);
+}
+
+#[test]
 fn a_rating_in_a_large_library_only_reminds_and_an_import_saves_old_ratings() {
     let docrec = rated();
     docrec.sql().execute_batch("CREATE TABLE ballast AS SELECT zeroblob(5000000)").unwrap();

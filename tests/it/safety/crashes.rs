@@ -1,6 +1,7 @@
 //! Every writing command is killed at random moments, and has the disk fail at each of its steps.
 //!
 //! `DOCREC_KILLS=2000` sets the number of kills, and `DOCREC_FAULT_EVERY=1` leaves out no step.
+//! `DOCREC_COMMANDS` is a pattern that narrows the commands.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -79,6 +80,10 @@ impl Cases {
     }
 
     fn add(&mut self, line: &'static str, start: Docrec, atomic: bool) {
+        let wanted = std::env::var("DOCREC_COMMANDS").unwrap_or_default();
+        if !regex::Regex::new(&wanted).unwrap().is_match(line) {
+            return;
+        }
         let (timed, counted, begun) = (copy(&start), copy(&start), Instant::now());
         let (ran, duration) = (Ran::of(self.command(&timed, line)), begun.elapsed());
         assert_eq!(ran.code, 0, "{line}: {}", ran.err);
