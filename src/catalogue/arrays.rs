@@ -18,6 +18,9 @@ use crate::files;
 /// A file of up to this many bytes is verified whenever it is opened, sealed or not.
 const SMALL: usize = 256 << 10;
 
+/// Linux caches a file in pieces as large as the writes, and maps a whole piece for one byte read.
+const PIECE: usize = 64 << 10;
+
 /// A read-only array.
 pub enum Array<T> {
     Built(Vec<T>),
@@ -58,7 +61,7 @@ pub fn write(path: &Path, arrays: &[&[u8]]) -> io::Result<()> {
         let padding = &[0; 8][..bytes.len().next_multiple_of(8) - bytes.len()];
         for part in [&(bytes.len() as u64).to_le_bytes(), *bytes, padding] {
             sum.update(part);
-            out.write_all(part)?;
+            part.chunks(PIECE).try_for_each(|piece| out.write_all(piece))?;
         }
     }
     out.write_all(&sum.digest().to_le_bytes())?;

@@ -35,6 +35,11 @@ impl Numbering {
         ((before + so_far.count_ones()) * (so_far >> 31)) as usize
     }
 
+    #[inline]
+    pub fn contains(&self, index: u32) -> bool {
+        self.words.get(index as usize / 32).is_some_and(|[bits, _]| bits >> (index % 32) & 1 == 1)
+    }
+
     /// The indices, in the order of their numbers.
     pub fn indices(&self) -> Vec<u32> {
         let mut indices = Vec::with_capacity(self.size());

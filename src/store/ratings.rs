@@ -1,11 +1,15 @@
 //! Readers, their ratings, and the log of changes to them.
 
+use rayon::prelude::*;
 use rusqlite::Row;
 
 use super::{Store, to_json, undecodable};
 use crate::ids::{DocumentId, ReaderId, RecordId};
 use crate::model::{Rated, RatingTable};
 use crate::{Criterion, Rating, Result, Score, Scores};
+
+/// From this many changes on, all cores read the ratings.
+const MANY: i64 = 20_000;
 
 /// One row of `ratings` as it was and as it will be.
 #[derive(Clone, Copy, Debug)]
@@ -112,11 +116,30 @@ impl Store {
             table.names.push(name);
         }
         table.shelves.resize(table.names.len(), Vec::new());
-        self.each(select_ratings!("ORDER BY reader, document, record"), (), |row| {
-            let shelf = table.shelves.get_mut(row.get::<_, u32>(11)? as usize);
-            shelf.map_or(Ok(()), |shelf| shelve(shelf, row))
+        let state = self.state()?;
+        if state.ratings_revision < MANY {
+            return self.fill_shelves(0, &mut table.shelves).map(|()| table);
+        }
+        // Each core reads a part on a connection of its own, unless that sees other ratings.
+        let share = table.shelves.len().div_ceil(rayon::current_num_threads()).max(1);
+        table.shelves.par_chunks_mut(share).enumerate().try_for_each(|(part, shelves)| {
+            let twin = Self::open(&self.path)?;
+            twin.read(|| {
+                let store = if twin.state()? == state { &twin } else { self };
+                store.fill_shelves(part * share, shelves)
+            })
         })?;
         Ok(table)
+    }
+
+    /// Reads the shelves of the readers from the id `first` on.
+    fn fill_shelves(&self, first: usize, shelves: &mut [Vec<Rated>]) -> Result<()> {
+        let sql =
+            select_ratings!("WHERE reader >= ? AND reader < ? ORDER BY reader, document, record");
+        self.each(sql, [first, first + shelves.len()].map(|id| id as i64), |row| {
+            let shelf = shelves.get_mut((row.get::<_, u32>(11)? as usize).wrapping_sub(first));
+            shelf.map_or(Ok(()), |shelf| shelve(shelf, row))
+        })
     }
 
     /// Applies one reader's edits, and logs them as one change.

@@ -7,6 +7,7 @@ use std::path::Path;
 use tantivy::collector::{DocSetCollector, TopDocs};
 use tantivy::columnar::Column;
 use tantivy::directory::{Directory, RamDirectory};
+use tantivy::indexer::LogMergePolicy;
 use tantivy::query::{BooleanQuery, ConstScoreQuery, Occur, PhraseQuery, RangeQuery, TermQuery};
 use tantivy::schema::{self, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
@@ -25,6 +26,9 @@ const TEXT: Field = Field::from_field_id(2);
 const AUTHOR: Field = Field::from_field_id(3);
 const CATEGORY: Field = Field::from_field_id(4);
 const WRITER_MEMORY: usize = 400 << 20;
+
+/// Merging segments of more documents than this costs far more than it saves a search.
+const LARGE_SEGMENT: usize = 50_000;
 
 type Clause = Box<dyn tantivy::query::Query>;
 
@@ -88,6 +92,9 @@ impl Index {
         let writer: IndexWriter = self.index.writer(WRITER_MEMORY)?;
         // An update that was killed can have left a file whose name this one needs.
         writer.garbage_collect_files().wait()?;
+        let mut merging = LogMergePolicy::default();
+        merging.set_max_docs_before_merge(LARGE_SEGMENT);
+        writer.set_merge_policy(Box::new(merging));
         let highest = self.ids()?.iter().map(Column::max_value).max().unwrap_or(0);
         Ok(Writer { index: self, writer, highest })
     }

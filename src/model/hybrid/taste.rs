@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Fame;
 use crate::catalogue::Catalogue;
 use crate::ids::DocumentId;
-use crate::math::{self, Packed, Rows, Scratch, Vector};
+use crate::math::{self, Entry, Numbering, Packed, Rows, Scratch, Vector};
 
 const SIGNATURE_TERMS: usize = 64;
 /// What more than one reader in this many holds is quicker to multiply as a dense column.
@@ -67,41 +67,44 @@ fn scales(sides: Sides) -> [f32; 2] {
     sides.map(|side| side.scale)
 }
 
-/// `N` tastes, laid out densely to be compared with many in one pass.
+/// `N` tastes, laid out to be compared with many in one pass.
 pub struct Probe<const N: usize> {
-    /// Each ends in zeros, which stand for every higher index.
-    levels: [Vec<[u8; N]>; 2],
+    /// By dimension. The last is zeros, which stand for every higher one.
+    signatures: Vec<[u8; N]>,
+    /// Few of another reader's likes are among these, out of very many documents.
+    liked: Numbering,
+    likes: Vec<[u8; N]>,
     scales: [[f32; 2]; N],
 }
 
 impl<const N: usize> Probe<N> {
     pub fn new(tastes: [&Taste; N]) -> Self {
         let tastes = tastes.map(Taste::sides);
-        let levels = [0, 1].map(|side| {
-            let mut levels =
-                vec![[0; N]; math::width(tastes.iter().map(|sides| sides[side].entries)) + 1];
-            for (at, sides) in tastes.iter().enumerate() {
-                sides[side]
-                    .entries
-                    .iter()
-                    .for_each(|e| levels[e.index() as usize][at] = e.level() as u8);
-            }
-            levels
-        });
-        Self { levels, scales: tastes.map(scales) }
+        let side = |side: usize| tastes.iter().map(move |sides| sides[side].entries);
+        let liked = Numbering::of(math::width(side(1)), side(1).flatten().map(|like| like.index()));
+        let mut signatures = vec![[0; N]; math::width(side(0)) + 1];
+        let mut likes = vec![[0; N]; liked.size()];
+        for (at, [signature, own]) in tastes.iter().enumerate() {
+            signature
+                .entries
+                .iter()
+                .for_each(|e| signatures[e.index() as usize][at] = e.level() as u8);
+            own.entries.iter().for_each(|e| likes[liked.get(e.index())][at] = e.level() as u8);
+        }
+        Self { signatures, liked, likes, scales: tastes.map(scales) }
     }
 
     pub fn similarities(&self, other: Sides) -> [f32; N] {
-        let [se, co] = [0, 1].map(|side| {
-            let (levels, mut products) = (self.levels[side].as_slice(), [0u32; N]);
-            for entry in other[side].entries {
-                let ours = levels[(levels.len() - 1).min(entry.index() as usize)];
-                for (product, ours) in products.iter_mut().zip(ours) {
-                    *product = product.wrapping_add(u32::from(ours) * entry.level());
-                }
-            }
-            products
+        let add = |sums: [u32; N], ours: [u8; N], theirs: &Entry| -> [u32; N] {
+            std::array::from_fn(|at| sums[at].wrapping_add(u32::from(ours[at]) * theirs.level()))
+        };
+        let last = self.signatures.len() - 1;
+        let se = other[0].entries.iter().fold([0; N], |sums, term| {
+            add(sums, self.signatures[last.min(term.index() as usize)], term)
         });
+        let shared = other[1].entries.iter().filter(|like| self.liked.contains(like.index()));
+        let co = shared
+            .fold([0; N], |sums, like| add(sums, self.likes[self.liked.get(like.index())], like));
         std::array::from_fn(|at| similarity([se[at], co[at]], self.scales[at], scales(other)))
     }
 }
