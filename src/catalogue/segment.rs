@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::arrays::{Array, Arrays};
 use super::{Facts, Features, Field, Weighting};
 use crate::ids::DocumentId;
-use crate::math::{Entry, Rows};
+use crate::math::{Entry, Packed, Rows};
 
 /// [`Rows`], built or mapped.
 struct Table {
@@ -34,27 +34,32 @@ impl From<Rows> for Table {
 pub struct Segment {
     pub documents: Array<DocumentId>,
     pub facts: Array<Facts>,
-    vectors: [Table; 2],
+    /// A document's vectors lie together, since they are read together.
+    vectors: Table,
     postings: [Table; 2],
 }
 
 impl Segment {
     pub fn build(documents: &[(DocumentId, Features)], weightings: &[Weighting; 2]) -> Self {
-        let [text, authors] = Field::ALL.map(|field| {
-            let weighting = &weightings[field as usize];
-            let weigh = |(_, features): &(_, Features)| weighting.vector(field.of(features));
-            let vectors: Vec<_> = documents.par_iter().with_min_len(512).map(weigh).collect();
-            let labelled = documents.iter().zip(&vectors).map(|((id, _), vector)| {
-                (id.0, vector.view().entries, vector.view().scale * 255.0)
+        let weigh = |(_, features): &(_, Features)| {
+            Field::ALL.map(|field| weightings[field as usize].vector(field.of(features)))
+        };
+        let vectors: Vec<_> = documents.par_iter().with_min_len(512).map(weigh).collect();
+        let invert = |field: Field| {
+            let labelled = documents.iter().zip(&vectors).map(|((id, _), vectors)| {
+                let vector = vectors[field as usize].view();
+                (id.0, vector.entries, vector.scale * 255.0)
             });
-            let postings = heaviest_first(Rows::invert(labelled));
-            (Rows::join(vectors.iter().map(|vector| vector.words())), postings)
-        });
+            Table::from(heaviest_first(Rows::invert(labelled)))
+        };
+        let join = || Rows::join(vectors.iter().flatten().map(Packed::words)).into();
+        let (text, (authors, vectors)) =
+            rayon::join(|| invert(Field::Text), || (invert(Field::Authors), join()));
         Self {
             documents: documents.iter().map(|(id, _)| *id).collect::<Vec<_>>().into(),
             facts: documents.iter().map(|(_, features)| features.facts).collect::<Vec<_>>().into(),
-            vectors: [text.0.into(), authors.0.into()],
-            postings: [text.1.into(), authors.1.into()],
+            vectors,
+            postings: [text, authors],
         }
     }
 
@@ -76,7 +81,7 @@ impl Segment {
 
     #[inline]
     pub fn words(&self, field: Field, position: usize) -> &[Entry] {
-        self.vectors[field as usize].row(position)
+        self.vectors.row(position * Field::ALL.len() + field as usize)
     }
 
     /// The documents that use `dimension`, heaviest first, with weights in 255ths.
@@ -85,7 +90,7 @@ impl Segment {
     }
 
     pub fn arrays(&self) -> Vec<&[u8]> {
-        let tables = self.vectors.iter().chain(&self.postings);
+        let tables = [&self.vectors].into_iter().chain(&self.postings);
         let tables = tables.flat_map(|table| [table.starts.bytes(), table.entries.bytes()]);
         [self.documents.bytes(), self.facts.bytes()].into_iter().chain(tables).collect()
     }
@@ -94,7 +99,7 @@ impl Segment {
         let taken = Self {
             documents: file.take()?,
             facts: file.take()?,
-            vectors: [Table::take(file)?, Table::take(file)?],
+            vectors: Table::take(file)?,
             postings: [Table::take(file)?, Table::take(file)?],
         };
         (file.is_spent() && taken.documents.len() == taken.facts.len()).then_some(taken)

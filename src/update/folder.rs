@@ -12,7 +12,7 @@ use crate::text::{Analyzer, Index, STARTER_THESAURUS};
 use crate::{Error, Progress, Result, files};
 
 /// Raise this when a derived blob or file changes its layout or its formula.
-const DERIVED_VERSION: i64 = 2;
+const DERIVED_VERSION: i64 = 3;
 
 type Listener = Box<dyn Fn(Progress) + Send + Sync>;
 

@@ -163,11 +163,10 @@ impl<'a> Outlook<'a> {
 
     fn ranked(&self, interest: Option<usize>, scope: &Scope, count: usize) -> Vec<Scored> {
         let lens = self.lens(interest);
-        let matches = lens.matches(self, scope, count);
-        // Fetched together, the authors are in the cache for each score.
-        self.model.catalogue.vectors(Field::Authors, matches.iter().map(|found| found.0));
-        let scored =
-            matches.into_iter().map(|(document, content)| self.scored(lens, document, content));
+        let scored = lens
+            .matches(self, scope, count)
+            .into_iter()
+            .map(|(document, content)| self.scored(lens, document, content));
         math::top(scored.collect(), count, Scored::order)
     }
 
