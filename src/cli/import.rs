@@ -155,7 +155,9 @@ impl ImportRatings {
 /// Lists the problems, prints the report, and fails if there were any.
 pub fn concluded(context: &Context, report: &impl Report, problems: &[String]) -> Outcome {
     context.clear_progress();
-    problems.iter().take(PROBLEMS_SHOWN).for_each(|problem| remark(problem));
+    // The last may say why the reading stopped.
+    let last = problems.iter().skip(PROBLEMS_SHOWN).next_back();
+    problems.iter().take(PROBLEMS_SHOWN).chain(last).for_each(|problem| remark(problem));
     let printed = context.print(report);
     match problems.len() {
         0 => printed,

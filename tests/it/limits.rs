@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use docrec::formats::{self, limits};
+use docrec::formats::limits;
 use serde_json::json;
 
 use crate::formats::{assert_outcome, gzip, read, workbook};
@@ -45,9 +45,10 @@ fn endless_input_is_refused() {
 #[test]
 fn a_file_of_bad_records_is_given_up() {
     let table = format!("title,score\n{}", ",x\n".repeat(limits::BAD_RECORDS as usize + 1));
-    let ratings = formats::read_ratings("in", table.as_bytes(), None, &mut |_| Ok(()));
-    for error in [read(table.as_bytes()).unwrap_err(), ratings.unwrap_err()] {
-        assert_eq!(error.to_string(), "in: stopped at 100000 more bad records than good ones");
+    let docrec = Docrec::new();
+    for command in ["import", "import-ratings"] {
+        let complaint = docrec.fails(1, &[command, docrec.write("in", &table)]);
+        assert!(complaint.contains("in: stopped at 100000 more bad records than good ones"));
     }
 }
 

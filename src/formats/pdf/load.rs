@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::path::Path;
 
-use lopdf::{Document, LoadOptions, Object, ObjectId};
+use lopdf::{DecompressError, Document, Error, LoadOptions, Object, ObjectId};
 
 use super::damaged;
 use crate::formats::limits;
@@ -40,7 +40,12 @@ fn load(path: &Path, force_reconstruct: bool) -> Result<Document, String> {
     if LOADED.get() > VALUES {
         return Err(format!("the PDF holds over {VALUES} values: import its citation instead"));
     }
-    document.map_err(damaged)
+    document.map_err(|error| match error {
+        Error::Decompress(DecompressError::MemoryLimitExceeded { .. }) => {
+            limits::exceeded("a stream of the PDF's objects", PACKED).to_string()
+        }
+        error => damaged(error),
+    })
 }
 
 /// lopdf keeps a stream itself, and of any other object what is returned.

@@ -156,6 +156,20 @@ fn a_file_whose_table_points_past_its_objects_is_still_read() {
 }
 
 #[test]
+fn objects_that_unpack_past_the_limit_are_refused() {
+    let mut packed = Stream::new(dictionary! {"Type" => "ObjStX"}, vec![b' '; 9 << 20]);
+    packed.compress().unwrap();
+    let (mut document, mut bytes) = (Document::load_mem(&article()).unwrap(), Vec::new());
+    document.add_object(packed);
+    document.save_to(&mut bytes).unwrap();
+    // lopdf would not have saved it under its real type.
+    let at = memchr::memmem::find(&bytes, b"ObjStX").unwrap();
+    bytes[at + 5] = b'm';
+    let problem = entry(&bytes).unwrap_err().problem;
+    assert_eq!(problem, "a stream of the PDF's objects is larger than the limit of 8 MiB");
+}
+
+#[test]
 fn a_damaged_file_gives_its_title_or_a_rejection() {
     let whole = article();
     assert!(entry(&whole[..40]).unwrap_err().problem.contains("damaged"));
