@@ -21,6 +21,8 @@ use crate::{Record, Result, Shelving};
 /// Records are analysed this many at a time, and up to `LEAD` batches ahead of the store.
 const BATCH: usize = 250;
 const LEAD: usize = 24;
+/// A commit's likes are one change to undo, so an import with likes never commits fewer than this.
+const LIKED_BATCH: usize = 5_000;
 /// A commit rewrites most pages of the lookups, so a larger library takes more records in one.
 const COMMIT: (usize, usize) = (5_000, 50_000);
 /// While input is slow, this is how often the import looks whether another writer is waiting.
@@ -109,8 +111,11 @@ impl Library {
         let options = &ImportOptions { collection, ..options.clone() };
         let import = |upkeep: &Upkeep| {
             let mut report = ImportReport::default();
-            let reading = |send: Handover<_>| Ok(read_batches(files, &read, upkeep.analyzer, send));
-            let unread = relay(LEAD, reading, |batches| {
+            let liking = options.liked || !options.liked_in.is_empty();
+            let (size, lead) = if liking { (LIKED_BATCH, 1) } else { (BATCH, LEAD) };
+            let reading =
+                |send: Handover<_>| Ok(read_batches(files, &read, upkeep.analyzer, size, send));
+            let unread = relay(lead, reading, |batches| {
                 while let Ok(first) = batches.recv() {
                     let store = || store_some(upkeep, first, &batches, options, &mut report);
                     if options.dry_run { store() } else { upkeep.store.write(store) }?;
@@ -136,6 +141,7 @@ fn read_batches(
     files: &[String],
     read: &impl Fn(usize, Sink) -> Result<()>,
     analyzer: &Analyzer,
+    size: usize,
     send: Handover<Batch>,
 ) -> ImportReport {
     let mut unread = ImportReport::default();
@@ -151,7 +157,7 @@ fn read_batches(
                 Ok(record) => records.push(record),
                 Err(rejection) => unread.reject(&rejection),
             }
-            if records.len() < BATCH { Ok(()) } else { send(std::mem::take(&mut records)) }
+            if records.len() < size { Ok(()) } else { send(std::mem::take(&mut records)) }
         });
         unread.problems.extend(outcome.err().map(|error| error.to_string()));
         if send(records).is_err() {
@@ -194,7 +200,6 @@ fn store_batch(
 ) -> Result<()> {
     let mut intake = Intake::new(upkeep.store, upkeep.analyzer, options.fetched)?;
     intake.adds_only = options.guest;
-
     for new in &mut batch.records {
         match intake.take(new)? {
             Outcome::Added(target) => {

@@ -72,7 +72,9 @@ impl Library {
     pub fn tidy(&self) -> Result<()> {
         let saved = self.back_up_daily();
         self.with_upkeep(|upkeep| upkeep.settle_if_free(Effort::Full))?;
-        self.read(|view| view.stars().map(drop))?;
+        self.read(|view| {
+            view.fit_files().freezes_stars().then(|| view.stars().map(drop)).transpose()
+        })?;
         self.update_index().and(saved)
     }
 

@@ -10,7 +10,7 @@ use crate::math::{self, Weights};
 use crate::model::Community;
 use crate::recommend::reason::{Wording, uncapitalised};
 use crate::update::ratings::{self, Target};
-use crate::{Error, Neighbour, Rating, Record, Result, update};
+use crate::{Error, Neighbour, Rating, Record, Result};
 
 const WORDS: usize = 5;
 /// Changes are reported among this many nearest readers.
@@ -83,7 +83,8 @@ impl View<'_> {
         ratings::revise(self.store, reader, [(target, after)], |_, after| after)?;
         let moves = self.upkeep.refresh(self.catalogue, reader)?;
         let (terms, lists_changed) = (self.terms(reader)?, moves.lists);
-        let (nearest_before, nearest) = (self.nearest(&moves, 0)?, self.nearest(&moves, 1)?);
+        let [nearest_before, nearest] = moves.similarities.map(|row| self.nearest(&row));
+        let (nearest_before, nearest) = (nearest_before?, nearest?);
         let document = self.record(target.document)?;
         let [raised, lowered] = self.moved_words(target.document, &document, &terms_before, &terms);
         let reader = name.into();
@@ -107,9 +108,9 @@ impl View<'_> {
         Ok(Weights::of(&terms))
     }
 
-    /// The nearest readers before (0) or after (1) the change.
-    fn nearest(&self, moves: &update::Moves, when: usize) -> Result<Vec<Neighbour>> {
-        let (row, mut nearest) = (&moves.similarities[when], Vec::new());
+    /// The nearest readers in a row of similarities.
+    fn nearest(&self, row: &[f32]) -> Result<Vec<Neighbour>> {
+        let mut nearest = Vec::new();
         let highest =
             math::highest(row, NEAREST).into_iter().map(|other| (other, row[other as usize]));
         for (other, similarity) in math::strongest(highest, NEAREST) {

@@ -45,10 +45,15 @@ type Waiting = FxHashMap<String, Vec<(Target, Rating)>>;
 
 /// Finds the paper of each row.
 struct Rows<'a> {
+    store: &'a Store,
     finder: Finder<'a>,
     file: &'a str,
+    /// Whose the rows are that name no reader.
+    reader: &'a str,
     found: FxHashMap<(String, String), Result<Target, String>>,
     waiting: Waiting,
+    report: &'a mut RatingsReport,
+    send: Handover<'a, Waiting>,
 }
 
 impl Library {
@@ -95,30 +100,18 @@ impl Library {
             // The table is read, and its papers are found, on a connection of their own.
             let reading = |send: Handover<Waiting>| {
                 self.connected(|store| {
-                    let (found, waiting) = Default::default();
-                    let mut rows = Rows { finder: Finder::new(store), file: name, found, waiting };
-                    let outcome = store.read(|| {
-                        formats::read_ratings(name, table, scale, &mut |row| {
-                            report.read += 1;
-                            let row = row.and_then(&mut vet);
-                            if let Err(rejection) = row
-                                .map(|row| rows.take(row, reader))
-                                .unwrap_or_else(|bad| Ok(Err(bad)))?
-                            {
-                                report.problems.push(rejection.to_string());
-                            }
-                            if report.read.is_multiple_of(BATCH) {
-                                self.folder.report("Importing ratings", report.read, None);
-                                send(std::mem::take(&mut rows.waiting))?;
-                            }
-                            Ok(())
-                        })
-                    });
+                    let mut rows = Rows::new(store, name, reader, &mut report, send);
+                    let mut sink = |row: Result<_, _>| rows.take(row.and_then(&mut vet));
+                    let outcome =
+                        store.read(|| formats::read_ratings(name, table, scale, &mut sink));
                     send(rows.waiting).map(|()| outcome)
                 })
             };
             let outcome = relay(1, reading, |batches| {
-                batches.iter().try_for_each(|batch| commit(upkeep.store, batch, &mut new_readers))
+                (0..).step_by(BATCH).zip(batches).try_for_each(|(done, batch)| {
+                    self.folder.report("Importing ratings", done, None);
+                    commit(upkeep.store, batch, &mut new_readers)
+                })
             })?;
             report.new_readers = new_readers;
             (report.rejected, report.stored) =
@@ -148,8 +141,31 @@ impl Library {
     }
 }
 
-impl Rows<'_> {
-    fn take(&mut self, row: RatingRow, default_reader: &str) -> Result<Result<(), Rejection>> {
+impl<'a> Rows<'a> {
+    fn new(
+        store: &'a Store,
+        file: &'a str,
+        reader: &'a str,
+        report: &'a mut RatingsReport,
+        send: Handover<'a, Waiting>,
+    ) -> Self {
+        let (found, waiting) = Default::default();
+        Self { store, finder: Finder::new(store), file, reader, found, waiting, report, send }
+    }
+
+    fn take(&mut self, row: Result<RatingRow, Rejection>) -> Result<()> {
+        self.report.read += 1;
+        if let Err(rejection) = row.map_or_else(|bad| Ok(Err(bad)), |row| self.queue(row))? {
+            self.report.problems.push(rejection.to_string());
+        }
+        if self.report.read.is_multiple_of(BATCH) {
+            self.store.move_on()?;
+            (self.send)(std::mem::take(&mut self.waiting))?;
+        }
+        Ok(())
+    }
+
+    fn queue(&mut self, row: RatingRow) -> Result<Result<(), Rejection>> {
         let reject =
             |problem: &str| Ok(Err(Rejection::new(self.file, Some(row.line), "", problem)));
         let names = (row.document, row.title);
@@ -167,7 +183,7 @@ impl Rows<'_> {
             Ok(target) => (*target, row.rating),
             Err(problem) => return reject(problem),
         };
-        let reader = row.reader.as_deref().unwrap_or(default_reader);
+        let reader = row.reader.as_deref().unwrap_or(self.reader);
         if let Some(waiting) = self.waiting.get_mut(reader) {
             waiting.push(entry);
         } else if let Err(error) = ratings::vet_name(reader) {
@@ -182,7 +198,6 @@ impl Rows<'_> {
 fn commit(store: &Store, waiting: Waiting, new_readers: &mut Vec<String>) -> Result<()> {
     let mut waiting: Vec<_> = waiting.into_iter().collect();
     waiting.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-
     store.write(|| {
         for (name, mut rows) in waiting {
             let reader = ratings::enrol(store, &name)?;

@@ -5,7 +5,6 @@ use serde::Serialize;
 use super::Library;
 use crate::ids::ReaderId;
 use crate::store::Store;
-
 use crate::update::{Effort, ratings};
 use crate::{Error, Occasion, Purpose, Result, Token};
 

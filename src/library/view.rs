@@ -48,8 +48,12 @@ impl<'a> View<'a> {
         }
     }
 
+    pub fn fit_files(&self) -> FitFiles<'a> {
+        FitFiles { upkeep: self.upkeep, state: self.state }
+    }
+
     pub fn model(&self, options: &ModelOptions) -> Result<Box<dyn Model + '_>> {
-        let files = FitFiles { upkeep: self.upkeep, state: self.state };
+        let files = self.fit_files();
         let fits = Fits::new(self.store).kept_in(&files);
         let model = options.build(self.catalogue, self, &fits)?;
         fits.remarks().iter().for_each(|remark| self.library.remark(remark));
@@ -110,7 +114,7 @@ impl Community for View<'_> {
     }
 
     fn stars(&self) -> Result<Stars> {
-        FitFiles { upkeep: self.upkeep, state: self.state }.stars(|| self.ratings())
+        self.fit_files().stars(|| self.ratings())
     }
 
     fn wishes(&self, reader: ReaderId) -> Result<Wishes> {

@@ -14,6 +14,8 @@ use crate::Result;
 const LEFT_BYTES: u64 = 512 << 10;
 /// While a process goes on writing, the log starts over after this many pages.
 const LOG_PAGES: i64 = 1_000;
+/// A reader that is further behind than a few ratings is a slow one.
+const LAG_PAGES: i64 = 200;
 const PAUSE: Duration = Duration::from_micros(250);
 /// About ten minutes.
 const PAUSES: i32 = 2_000_000;
@@ -61,6 +63,12 @@ impl Store {
         work()
     }
 
+    /// Inside [`Store::read`], gives up the snapshot, which keeps the log from starting over. The
+    /// next statement takes a new one.
+    pub fn move_on(&self) -> Result<()> {
+        Ok(self.connection().execute_batch("ROLLBACK; BEGIN")?)
+    }
+
     /// Runs `work` in a transaction that is on disk when this returns, or not at all.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let done = self.rehearse(|| {
@@ -94,18 +102,28 @@ impl Store {
 
     /// The log keeps its room on the disk, since writing over that is quicker than growing it.
     fn restart_log(&self) -> Result<()> {
-        if self.one("PRAGMA wal_checkpoint(NOOP)", (), |row| row.get(1))? > Some(LOG_PAGES) {
-            self.checkpoint("RESTART")?;
+        if self.checkpoint("NOOP")?.0 > LOG_PAGES {
+            self.empty_log("RESTART")?;
         }
         Ok(())
     }
 
-    /// If a reader stays in the way, a later write will do it.
-    fn checkpoint(&self, mode: &str) -> Result<()> {
+    /// Waits briefly for readers, unless one is far behind. Then a later write will do it.
+    fn empty_log(&self, mode: &str) -> Result<()> {
+        let (pages, moved) = self.checkpoint("PASSIVE")?;
+        if pages - moved > LAG_PAGES {
+            return Ok(());
+        }
         self.connection().busy_handler(Some(briefly))?;
-        let outcome = self.one(&format!("PRAGMA wal_checkpoint({mode})"), (), |_| Ok(()));
+        let outcome = self.checkpoint(mode);
         self.connection().busy_handler(Some(patiently))?;
         outcome.map(drop)
+    }
+
+    /// How many pages the log has, and how many of them are in the database too.
+    fn checkpoint(&self, mode: &str) -> Result<(i64, i64)> {
+        let sql = format!("PRAGMA wal_checkpoint({mode})");
+        Ok(self.one(&sql, (), |row| Ok((row.get(1)?, row.get(2)?)))?.unwrap_or_default())
     }
 
     /// Lets this connection keep much more in memory, as bulk writes want.
@@ -133,7 +151,7 @@ impl Drop for Store {
         log.push("-wal");
         let long = || std::fs::metadata(log).is_ok_and(|log| log.len() > LEFT_BYTES);
         if self.connection().total_changes() > 0 && long() {
-            let _ = self.checkpoint("TRUNCATE");
+            let _ = self.empty_log("TRUNCATE");
         }
     }
 }

@@ -92,7 +92,6 @@ impl Store {
     pub fn put_taste(&self, reader: ReaderId, taste: &Taste, circle: &Circle) -> Result<()> {
         let row = (reader, circle.floor, taste.signature.bytes(), taste.likes.bytes());
         self.run("INSERT OR REPLACE INTO tastes VALUES (NULL, ?, ?, ?, ?)", row)?;
-
         self.put_members(reader, &circle.members)
     }
 

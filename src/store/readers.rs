@@ -58,6 +58,12 @@ impl Store {
         self.advance(reader, 1)
     }
 
+    /// How many readers have ever been removed.
+    pub fn departed_readers(&self) -> Result<i64> {
+        let sql = "SELECT seq - (SELECT count(*) FROM readers) FROM sqlite_sequence WHERE name = 'readers'";
+        Ok(self.one(sql, (), |row| row.get(0))?.unwrap_or(0))
+    }
+
     /// Deletes the reader's ratings, with no entry in the change log.
     pub fn drop_ratings(&self, reader: ReaderId) -> Result<()> {
         self.advance(reader, self.run("DELETE FROM ratings WHERE reader = ?", [reader])?)

@@ -99,16 +99,31 @@ impl Index {
         Ok(Writer { index: self, writer, highest })
     }
 
-    /// The best `count` matches by BM25: those with every word, or else those with any.
+    /// The best `count` matches by BM25, and any that tie with the last: those with every word, or
+    /// else those with any.
     pub fn search(&self, query: &Query, count: usize) -> Result<Vec<(DocumentId, f32)>> {
-        let limit = count.min(self.searcher.num_docs() as usize).max(1);
-        let best = TopDocs::with_limit(limit).order_by_score();
-        let mut hits = self.searcher.search(&self.compile(query, Occur::Must)?, &best)?;
+        let mut hits = self.best(&self.compile(query, Occur::Must)?, count)?;
         if hits.is_empty() {
-            hits = self.searcher.search(&self.compile(query, Occur::Should)?, &best)?;
+            hits = self.best(&self.compile(query, Occur::Should)?, count)?;
         }
         let documents = self.identify(hits.iter().map(|hit| hit.1))?;
-        Ok(documents.into_iter().zip(hits.iter().map(|hit| hit.0)).take(count).collect())
+        Ok(documents.into_iter().zip(hits.iter().map(|hit| hit.0)).collect())
+    }
+
+    /// Which of equals Tantivy keeps depends on how its threads shared the documents.
+    fn best(&self, query: &BooleanQuery, count: usize) -> Result<Vec<(f32, DocAddress)>> {
+        let count = count.min(self.searcher.num_docs() as usize).max(1);
+        let mut limit = count + 6;
+        loop {
+            let mut hits =
+                self.searcher.search(query, &TopDocs::with_limit(limit).order_by_score())?;
+            let least = hits.get(count - 1).map_or(0.0, |hit| hit.0);
+            hits.retain(|hit| hit.0 >= least);
+            if hits.len() < limit {
+                return Ok(hits);
+            }
+            limit *= 16;
+        }
     }
 
     /// Every document that matches all of `query`.

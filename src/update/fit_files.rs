@@ -34,6 +34,8 @@ struct Stamp {
     documents: i64,
     ratings_revision: i64,
     ratings: i64,
+    /// How many readers had been removed.
+    departed: i64,
 }
 
 impl Upkeep<'_> {
@@ -64,14 +66,20 @@ impl Upkeep<'_> {
 }
 
 impl FitFiles<'_> {
+    /// Whether the library is large enough for [`FitFiles::stars`] to keep a file.
+    pub fn freezes_stars(&self) -> bool {
+        self.state.standings_ratings > LIVE
+    }
+
     /// What the `ratings` say, or in a large library what they said at its last fit.
     pub fn stars<'r>(&self, ratings: impl Fn() -> Result<&'r RatingTable>) -> Result<Stars> {
-        if self.state.standings_ratings <= LIVE {
+        if !self.freezes_stars() {
             return ratings().map(Stars::fit);
         }
         let path = self.upkeep.fits_folder().join(STARS);
         if let Some((stamp, mut file)) = Arrays::open(&path).and_then(stamped)
             && stamp.ratings_revision >= self.state.standings_revision
+            && stamp.departed == self.upkeep.store.departed_readers()?
             && self.is_fresh(&stamp, true)?
             && let Some(stars) = Stars::take(&mut file)
         {
@@ -106,6 +114,7 @@ impl FitFiles<'_> {
             documents: store.document_count()? as i64,
             ratings_revision: state.ratings_revision,
             ratings: store.rating_count()? as i64,
+            departed: store.departed_readers()?,
         };
         let head = [bytemuck::bytes_of(&stamp)];
         // A fit that cannot be kept still answers, and is made again next time.

@@ -19,7 +19,7 @@ mod upkeep;
 pub use check::check;
 pub use fit_files::FitFiles;
 pub use folder::{Folder, Kept};
-pub use refresh::Moves;
+
 pub use roster::{Resident, Roster};
 pub use snapshot::Snapshot;
 pub use upkeep::{Effort, Upkeep};

@@ -7,7 +7,7 @@ use std::fs::{self, DirEntry};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Upkeep;
 use crate::ids::DocumentId;
@@ -15,7 +15,10 @@ use crate::store::Lock;
 use crate::text::{Index, Writer};
 use crate::{Error, Result, files};
 
+/// Documents are read this many at a time.
 const FEW: usize = 100;
+/// After a rest this long in a bulk write, what it has brought so far can be searched.
+const LULL: Duration = Duration::from_secs(2);
 /// How often the index looks for a bulk write's commits.
 const PAUSE: Duration = Duration::from_millis(5);
 
@@ -23,7 +26,7 @@ impl Upkeep<'_> {
     /// The index as of the caller's transaction or later. While somebody else is updating it, an
     /// older one will do.
     pub fn index(&self) -> Result<Arc<Index>> {
-        let stamp = self.stamp(self.store.state()?.documents_revision)?;
+        let stamp = self.stamp(self.latest()?)?;
         if let Some(index) = self.folder.index.get(&stamp) {
             return Ok(index);
         }
@@ -42,26 +45,45 @@ impl Upkeep<'_> {
     /// disconnected. It is called outside any transaction.
     pub fn index_alongside(&self, ended: &Receiver<()>) -> Result<()> {
         let goes_on = || ended.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout);
-        let latest = || Ok::<_, Error>(self.store.state()?.documents_revision);
-        let start = self.store.read(|| self.index().and_then(|_| latest()))?;
-        while goes_on() && latest()? == start {}
-        let Some(_lock) = Lock::attempt(&self.folder.lock("index"))? else { return Ok(()) };
-        let usable =
-            if latest()? > start { self.store.read(|| self.usable_index())? } else { None };
-        let Some((index, mut revision)) = usable.filter(|_| self.index_is_sealed()) else {
-            return Ok(());
-        };
-        let (mut writer, mut last) = (index.writer()?, false);
-        while !last {
-            last = !goes_on();
-            let news = || Ok((self.store.documents_changed_after(revision)?, latest()?));
-            let (changed, reached) = self.store.read(news)?;
-            self.put_all(&mut writer, &changed, last)?;
-            revision = reached;
+        let mut reached = self.store.read(|| self.index().and_then(|_| self.latest()))?;
+        while goes_on() {
+            if self.latest()? > reached {
+                reached = self.index_until_lull(&goes_on)?;
+            }
         }
-        writer.commit(&self.stamp(revision)?)?;
-        self.seal_index();
         Ok(())
+    }
+
+    /// Follows the change log until it rests, and only then lets searches see the result. Returns
+    /// the revision up to which there is nothing more to do for it.
+    fn index_until_lull(&self, goes_on: &impl Fn() -> bool) -> Result<i64> {
+        let lock = Lock::attempt(&self.folder.lock("index"))?;
+        let usable = self.store.read(|| self.usable_index())?;
+        let Some((index, mut reached)) =
+            usable.filter(|_| lock.is_some() && self.index_is_sealed())
+        else {
+            return self.latest();
+        };
+        let (mut writer, mut busy) = (index.writer()?, Instant::now());
+        loop {
+            let is_last = !goes_on();
+            let news = || Ok((self.store.documents_changed_after(reached)?, self.latest()?));
+            let changed;
+            (changed, reached) = self.store.read(news)?;
+            self.put_all(&mut writer, &changed, is_last)?;
+            if is_last || changed.is_empty() && busy.elapsed() > LULL {
+                break;
+            } else if !changed.is_empty() {
+                busy = Instant::now();
+            }
+        }
+        writer.commit(&self.stamp(reached)?)?;
+        self.seal_index();
+        Ok(reached)
+    }
+
+    fn latest(&self) -> Result<i64> {
+        Ok(self.store.state()?.documents_revision)
     }
 
     /// Deletes the index, so that it is made again.
@@ -103,11 +125,7 @@ impl Upkeep<'_> {
             return Ok(None);
         };
         // An index can be ahead of the caller's transaction, which then cannot vouch for it.
-        let ahead = || {
-            Ok::<_, Error>(
-                revision > self.store.state()?.documents_revision && self.store.is_overtaken()?,
-            )
-        };
+        let ahead = || Ok::<_, Error>(revision > self.latest()? && self.store.is_overtaken()?);
         Ok((index.stamp() == self.stamp(revision)? || ahead()?).then_some((index, revision)))
     }
 
@@ -132,7 +150,7 @@ impl Upkeep<'_> {
 
     /// None if the index cannot be updated, and so has to be made again.
     fn catch_up_index(&self, index: Index, revision: i64, stamp: &str) -> Result<Option<Index>> {
-        if revision >= self.store.state()?.documents_revision {
+        if revision >= self.latest()? {
             return Ok(Some(index));
         }
         let changed = self.store.documents_changed_after(revision)?;

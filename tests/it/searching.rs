@@ -93,3 +93,11 @@ fn two_french_likes_do_not_recommend_every_french_paper() {
     );
     assert_eq!(docrec.ids(&["similar", "d0"]), ["d1", "d3"]);
 }
+
+#[test]
+fn equal_matches_come_in_one_order_however_the_papers_came_in() {
+    let papers = || (0..60).map(|n| json!({"id": format!("p{n}"), "title": format!("Zebra {n}")}));
+    let [forwards, backwards] = [Docrec::with(papers()), Docrec::with(papers().rev())]
+        .map(|docrec| docrec.ids(&["search", "zebra", "--top", "5"]));
+    assert_eq!((forwards.len(), &forwards), (5, &backwards));
+}

@@ -13,6 +13,8 @@ use crate::ids::DocumentId;
 use crate::math::{self, Entry, Numbering, Packed, Rows, Scratch, Vector};
 
 const SIGNATURE_TERMS: usize = 64;
+/// With more, the sum of the products of two readers' levels could outgrow 32 bits.
+const MOST_LIKES: usize = 66_000;
 /// What more than one reader in this many holds is quicker to multiply as a dense column.
 const COMMON: usize = 16;
 
@@ -48,7 +50,7 @@ impl Taste {
         let likes = likes.map(|id| (id.0, fame.get(id).rarity * fame.get(id).telling));
         Self {
             signature: Packed::unit(&math::strongest(shared, SIGNATURE_TERMS)),
-            likes: Packed::unit(&likes.collect::<Vec<_>>()),
+            likes: Packed::unit(&math::strongest(likes, MOST_LIKES)),
         }
     }
 
@@ -59,7 +61,7 @@ impl Taste {
 
 #[inline]
 fn similarity(products: [u32; 2], ours: [f32; 2], theirs: [f32; 2]) -> f32 {
-    let [se, co] = [0, 1].map(|side| products[side] as i32 as f32 * (ours[side] * theirs[side]));
+    let [se, co] = [0, 1].map(|side| products[side] as f32 * (ours[side] * theirs[side]));
     co * (0.3 + se) + 0.1 * se
 }
 
@@ -181,5 +183,19 @@ fn add_columns(products: &mut [u32], columns: [(&[u8], u8); 4]) {
     });
     for (product, (((a, b), c), d)) in products.iter_mut().zip(a.zip(b).zip(c).zip(d)) {
         *product = product.wrapping_add(a + b + c + d);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn readers_who_share_the_most_likes_have_a_cosine_of_one_by_either_route() {
+        let likes = Packed::unit(&(0..MOST_LIKES as u32).map(|id| (id, 1.0)).collect::<Vec<_>>());
+        let taste = Taste { signature: Packed::unit(&[(0, 1.0)]), likes };
+        let probed = Probe::new([&taste]).similarities(taste.sides())[0];
+        assert!((probed - 1.4).abs() < 1e-4, "1 × (0.3 + 1) + 0.1 × 1, not {probed}");
+        assert_eq!(Crowd::new(&[taste.sides()]).row(taste.sides()), [probed]);
     }
 }

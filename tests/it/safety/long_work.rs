@@ -3,7 +3,8 @@
 //! The work is held at each of its stages until other processes have rated and asked for a list.
 
 use std::collections::BTreeSet;
-use std::process::Stdio;
+use std::io::Write;
+use std::process::{Child, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use docrec::{ImportOptions, Library};
 use serde_json::json;
 
 use super::rated;
-use crate::harness::{Docrec, planted};
+use crate::harness::{Docrec, planted, word};
 use crate::web::server::Server;
 
 /// Fails, where the command would wait for ever.
@@ -76,4 +77,45 @@ fn ratings_get_in_during_a_rebuild_a_check_and_a_backup() {
         library.back_up(None).unwrap();
     });
     assert!(stages.len() >= 6, "{stages:?}");
+}
+
+/// An import from a pipe that stays open after `count` papers.
+fn importing(docrec: &Docrec, options: &[&str], count: usize) -> Child {
+    let mut import = docrec.command(&[&["import", "-"], options].concat());
+    let mut child = import.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    // The format and the encoding are told from the first 8 MiB.
+    let room = " ".repeat((9 << 20) / count);
+    for n in 0..count {
+        let line = format!("{{\"id\": \"n{n}\",{room}\"title\": \"Zebra {}\"}}\n", word(n));
+        child.stdin.as_mut().unwrap().write_all(line.as_bytes()).unwrap();
+    }
+    child
+}
+
+#[test]
+fn a_search_finds_what_an_import_has_brought_before_it_stalled() {
+    let docrec = rated();
+    let mut import = importing(&docrec, &[], 300);
+    let found = (0..600).any(|_| {
+        // A rating has the import commit what it holds.
+        succeeds(&docrec, &["add-rating", "s2-1", "5"]);
+        std::thread::sleep(Duration::from_millis(200));
+        !docrec.ids(&["search", "zebra"]).is_empty()
+    });
+    drop(import.stdin.take());
+    assert!(import.wait().unwrap().success() && found);
+}
+
+#[test]
+fn one_undo_takes_back_an_import_of_likes_that_a_rating_got_into() {
+    let docrec = rated();
+    let mut import = importing(&docrec, &["--liked", "--reader", "eve"], 600);
+    for score in ["3", "4", "5"] {
+        succeeds(&docrec, &["add-rating", "s2-1", score]);
+    }
+    drop(import.stdin.take());
+    assert!(import.wait().unwrap().success());
+    assert_eq!(docrec.ids(&["export-ratings", "--reader", "eve"]).len(), 600);
+    docrec.ok(&["undo", "--reader", "eve"]);
+    assert_eq!(docrec.ids(&["export-ratings", "--reader", "eve"]), [""; 0]);
 }

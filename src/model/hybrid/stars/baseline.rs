@@ -107,6 +107,13 @@ impl Baseline {
         self.numbers[0] + self.merit(document)
     }
 
+    /// What `reader`'s own score, if the fit has one, adds to the document's damped mean.
+    pub fn own_part(&self, document: DocumentId, reader: Option<ReaderId>) -> f32 {
+        let (raters, residuals) = self.raters(document);
+        let at = reader.and_then(|reader| raters.binary_search(&reader.0).ok());
+        at.map_or(0.0, |at| residuals[at] / (raters.len() as f32 - 1.0 + DAMPING))
+    }
+
     /// Who scored the document, and their residuals. Nobody, where a file is damaged.
     pub fn raters(&self, document: DocumentId) -> (&[u32], &[f32]) {
         let row = || {

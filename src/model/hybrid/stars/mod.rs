@@ -97,7 +97,12 @@ impl Rater<'_> {
         let damping = own_damping(baseline.damping(), &surprises);
         let kernel = Kernel::new(baseline, criterion, self.catalogue, &rated, damping);
         let personal = kernel.regress(left.collect(), documents);
-        let sum = |(&d, personal): (&DocumentId, f32)| baseline.expected(d) + hearsay(d) + personal;
+        // A frozen fit can hold a score that the reader has taken back since.
+        let taken_back =
+            |d| if rated.binary_search(&d).is_ok() { 0.0 } else { baseline.own_part(d, self.id) };
+        let sum = |(&d, personal): (&DocumentId, f32)| {
+            baseline.expected(d) - taken_back(d) + hearsay(d) + personal
+        };
         documents.iter().zip(personal).map(|pair| Score::nearest(sum(pair).into())).collect()
     }
 
