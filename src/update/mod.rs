@@ -14,6 +14,8 @@ mod refresh;
 mod roster;
 mod search_index;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 mod upkeep;
 
 pub use check::check;

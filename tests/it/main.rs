@@ -19,6 +19,7 @@ mod rating;
 mod rating_tables;
 mod recommending;
 mod replies;
+mod resident;
 mod round_trip;
 mod safety;
 mod searching;

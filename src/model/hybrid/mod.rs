@@ -15,6 +15,8 @@ mod rocchio;
 mod standing;
 mod stars;
 mod taste;
+#[cfg(test)]
+mod tests;
 mod votes;
 mod wishes;
 

@@ -1,0 +1,171 @@
+//! The catalogue's files, the search index, and the fit of predicted scores.
+
+use std::cell::Cell;
+use std::fs;
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
+
+use super::*;
+use crate::text::Index;
+use crate::update::{FitFiles, check};
+
+impl Bench {
+    /// The index as it is on disk: its revision, and how many documents it holds.
+    fn indexed(&self) -> (i64, usize) {
+        let index = Index::open(&self.folder.derived().join("index"), &self.analyzer).unwrap();
+        let revision = index.stamp().split(' ').next().unwrap().parse().unwrap();
+        (revision, index.verified_documents().unwrap().unwrap().len())
+    }
+
+    fn index(&self) -> Arc<Index> {
+        self.store.read(|| self.upkeep().index()).unwrap()
+    }
+}
+
+#[test]
+fn up_to_a_twentieth_of_new_papers_keep_the_fit_and_only_the_files_in_use_stay() {
+    let bench = Bench::new();
+    let derived = bench.folder.derived();
+    for (papers, fitted) in [(40..41, 40), (41..42, 40), (42..43, 43)] {
+        [".tmpdraft", "notes"].iter().for_each(|name| fs::write(derived.join(name), "").unwrap());
+        bench.add(papers);
+        bench.settle(Effort::Needed);
+        let state = bench.state();
+        assert_eq!(
+            (state.fit_documents, state.recent_revision),
+            (fitted, state.documents_revision)
+        );
+
+        let mut left: Vec<_> = fs::read_dir(&derived).unwrap().map(|e| e.unwrap().path()).collect();
+        left.sort();
+        let [fit, recent] = bench.folder.catalogue_files(state.fit.unwrap(), state.recent_revision);
+        assert_eq!(left, [fit, recent, derived.join("notes")]);
+    }
+}
+
+#[test]
+fn the_index_follows_a_bulk_write_and_can_be_searched_once_that_rests() {
+    let (mut bench, (begins, begun)) = (Bench::new(), mpsc::channel());
+    bench.folder.listener = Some(Box::new(move |_| begins.send(()).unwrap()));
+    let (folder, analyzer) = (&bench.folder, &bench.analyzer);
+    std::thread::scope(|scope| {
+        let (working, ended) = mpsc::channel();
+        scope.spawn(move || {
+            let store = &Store::open(&folder.database()).unwrap();
+            Upkeep { folder, store, analyzer }.index_alongside(&ended).unwrap();
+        });
+        // Whoever reports on the first index has seen the revision at which the write starts.
+        begun.recv_timeout(Duration::from_secs(60)).unwrap();
+        bench.add(40..45);
+        bench.add(45..50);
+        let is_searchable = |_| {
+            std::thread::sleep(Duration::from_millis(100));
+            let index = Index::open(&folder.derived().join("index"), analyzer);
+            index.is_ok_and(|index| index.stamp().starts_with("3 "))
+        };
+        assert!((0..600).any(is_searchable));
+        drop(working);
+    });
+    assert_eq!(bench.indexed(), (3, 50));
+}
+
+#[test]
+fn the_index_takes_in_only_what_has_changed_and_an_older_one_does_while_it_is_locked() {
+    let (mut bench, indexed) = (Bench::new(), Arc::new(Mutex::new(Vec::new())));
+    let heard = indexed.clone();
+    bench.folder.listener = Some(Box::new(move |step| heard.lock().unwrap().extend(step.total)));
+    let first = bench.index();
+    assert!(Arc::ptr_eq(&first, &bench.index()));
+
+    bench.add(40..43);
+    let lock = crate::store::Lock::wait(&bench.folder.lock("index")).unwrap();
+    assert_eq!(bench.index().stamp(), first.stamp());
+    drop(lock);
+    bench.index();
+    assert_eq!((bench.indexed(), &indexed.lock().unwrap()[..]), ((2, 43), &[40, 3][..]));
+
+    assert!(!bench.upkeep().discard_damaged().unwrap());
+    bench.upkeep().discard_index().unwrap();
+    bench.index();
+    assert_eq!(*indexed.lock().unwrap(), [40, 3, 43]);
+}
+
+#[test]
+fn an_index_from_another_history_is_made_again_even_if_it_is_ahead() {
+    let (ours, theirs) = (Bench::new(), Bench::new());
+    theirs.add(40..41);
+    theirs.index();
+    let [to, from] = [&ours, &theirs].map(|bench| bench.folder.derived().join("index"));
+    fs::rename(from, to).unwrap();
+    ours.index();
+    assert_eq!(ours.indexed(), (1, 40));
+}
+
+#[test]
+fn above_50000_ratings_the_stars_are_kept_until_a_refit_or_a_twentieth_has_changed() {
+    let bench = Bench::new();
+    bench.like("ann", 1..=40);
+    let (upkeep, table) = (bench.upkeep(), bench.store.rating_table().unwrap());
+    let start = bench.state().ratings_revision;
+    let is_fitted = |standings_ratings, refitted_at, changes| {
+        let (standings_revision, ratings_revision) = (start + refitted_at, start + changes);
+        let state =
+            State { standings_ratings, standings_revision, ratings_revision, ..bench.state() };
+        let read = Cell::new(false);
+        let ratings = || {
+            read.set(true);
+            Ok(&table)
+        };
+        FitFiles { upkeep: &upkeep, state }.stars(ratings).unwrap();
+        read.get()
+    };
+    let steps = [
+        (50_001, 0, 0, true),
+        (50_001, 0, 2, false),
+        (50_000, 0, 2, true),
+        (50_001, 0, 3, true),
+        (50_001, 3, 4, false),
+        (50_001, 4, 4, true),
+    ];
+    for step @ (ratings, refitted_at, changes, expected) in steps {
+        assert_eq!(is_fitted(ratings, refitted_at, changes), expected, "{step:?}");
+    }
+    upkeep.discard_stars().unwrap();
+    assert!(is_fitted(50_001, 4, 4));
+}
+
+#[test]
+fn check_names_each_part_that_differs_from_a_recomputation() {
+    let bench = Bench::new();
+    let [ann, _] = [("ann", 1), ("bob", 5)].map(|(name, paper)| bench.like(name, [paper]));
+    bench.settle(Effort::Full);
+    let (state, upkeep) = (bench.state(), bench.upkeep());
+    let catalogue = bench.folder.catalogue(&state).unwrap();
+    let faults = |catalogue| check(&upkeep, &state, catalogue).unwrap().join("; ");
+    assert_eq!(faults(&catalogue), "");
+
+    let sound = bench.store.features(DocumentId(2)).unwrap();
+    let mut changed = [(); 3].map(|()| sound.clone());
+    changed[0].terms.pop();
+    changed[1].authors = sound.terms.clone();
+    changed[2].facts.date = 1;
+    let stale = changed.map(|features| catalogue.with_recent(&[(DocumentId(2), features)]));
+    for catalogue in &stale {
+        assert_eq!(faults(catalogue), "the terms of document p1 differ from its text");
+    }
+    let haunted = catalogue.with_recent(&[(DocumentId(99), sound)]);
+    assert_eq!(faults(&haunted), "the catalogue lists a document that was removed");
+
+    let store = &bench.store;
+    let (taste, circle) = (store.peer(ann).unwrap().unwrap().taste, store.circle(ann).unwrap());
+    let short = crate::model::hybrid::Circle { floor: 1e-6, ..circle.clone() };
+    let tamperings = [
+        (ann, &Default::default(), &circle, "the profile of reader ann differs from their ratings"),
+        (ann, &taste, &short, "the neighbours of reader ann are not the nearest"),
+        (bench.like("cy", []), &taste, &circle, "a reader without ratings has a profile"),
+    ];
+    for (reader, taste, circle, fault) in tamperings {
+        let tampered = || store.put_taste(reader, taste, circle).map(|()| faults(&catalogue));
+        assert_eq!(store.rehearse(tampered).unwrap(), fault);
+    }
+}
