@@ -144,6 +144,7 @@ fn remedy(error: &rusqlite::Error) -> &'static str {
     use rusqlite::ErrorCode::*;
     match error.sqlite_error_code() {
         Some(DatabaseCorrupt | NotADatabase) => DAMAGED,
+        _ if matches!(error, rusqlite::Error::FromSqlConversionFailure(..)) => DAMAGED,
         _ => hindrance(error).unwrap_or(". `docrec check` says what is wrong"),
     }
 }

@@ -79,3 +79,16 @@ pub fn seal(path: &Path) {
 pub fn is_sealed(file: &Metadata) -> bool {
     file.modified().is_ok_and(|time| time == sealed_at())
 }
+
+/// What tells a file from one that later takes its name.
+#[cfg(unix)]
+pub fn identity(path: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+}
+
+/// Elsewhere a database cannot be moved or deleted while it is open.
+#[cfg(not(unix))]
+pub fn identity(_: &Path) -> Option<(u64, u64)> {
+    None
+}

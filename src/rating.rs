@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 /// Seconds since 1970, UTC.
 pub type Time = i64;
 
+/// The seconds of a day.
+pub(crate) const DAY: Time = 24 * 60 * 60;
+
 /// The present moment.
 pub fn now() -> Time {
     jiff::Timestamp::now().as_second()

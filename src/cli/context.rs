@@ -120,7 +120,8 @@ impl Context {
         document: &str,
         action: impl Fn(&Library, &str) -> docrec::Result<T>,
     ) -> Outcome<T> {
-        let library = self.create()?;
+        let may_be_found = Library::can_look_up(document);
+        let library = if may_be_found { self.create()? } else { self.open()? };
         let (done, found) =
             library.looking_up(document, &self.client(), |id| action(&library, id))?;
         if let Some(paper) = found {

@@ -220,7 +220,7 @@ impl Report for Removal {
         screen.say(
             &PLAIN,
             &format!(
-                "Removed {} for good. A source can bring one back; `dismiss` hides it instead:",
+                "Removed {}. A source can bring one back; `dismiss` hides it instead:",
                 counted(self.documents.len(), "paper")
             ),
         )?;

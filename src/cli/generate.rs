@@ -9,6 +9,9 @@ use clap_mangen::Man;
 use super::context::Context;
 use super::{Cli, Outcome};
 
+const ENVIRONMENT: &str = ".SH ENVIRONMENT
+DOCREC_LIBRARY, DOCREC_READER and DOCREC_OFFLINE stand in for the options of those names.\n";
+
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -42,17 +45,24 @@ fn man_page() -> io::Result<String> {
     man.render_title(&mut start)?;
     man.render_name_section(&mut start)?;
     let mut page = String::from_utf8_lossy(&start).into_owned() + &sections(docrec.clone())?;
-    for command in docrec.get_subcommands() {
-        let name = format!("docrec {}", command.get_name());
-        page += &format!(".SH \"{}\"\n", name.to_uppercase());
-        page += &sections(command.clone().bin_name(name).disable_help_flag(true))?
-            .replace(".SH", ".SS");
-    }
-    Ok(page)
+    add_commands(&mut page, &docrec, "docrec")?;
+    Ok(page + ENVIRONMENT)
 }
 
-fn sections(mut command: Command) -> io::Result<String> {
-    command.build();
+fn add_commands(page: &mut String, parent: &Command, path: &str) -> io::Result<()> {
+    for command in parent.get_subcommands() {
+        let name = format!("{path} {}", command.get_name());
+        let command = command.clone().bin_name(&name);
+        let mut command = command.disable_help_flag(true).disable_help_subcommand(true);
+        command.build();
+        *page += &format!(".SH \"{}\"\n", name.to_uppercase());
+        *page += &sections(command.clone())?.replace(".SH", ".SS");
+        add_commands(page, &command, &name)?;
+    }
+    Ok(())
+}
+
+fn sections(command: Command) -> io::Result<String> {
     let (has_examples, mut text) = (command.get_after_help().is_some(), Vec::new());
     let man = Man::new(command);
     man.render_synopsis_section(&mut text)?;

@@ -85,12 +85,8 @@ impl Import {
             dry_run,
             ..ImportOptions::default()
         };
-        let (library, _scratch) = match library_or_stand_in(context)? {
-            (_, Some(_)) if !dry_run && files.iter().any(|file| is_readable(file)) => {
-                (context.create()?, None)
-            }
-            other => other,
-        };
+        let is_worth_one = || !dry_run && files.iter().any(|file| is_readable(file));
+        let (library, _scratch) = library_or_stand_in(context, is_worth_one)?;
         let mut report = library.import(&files, &options)?;
         if report.liked == 0 && report.read > 0 && !options.liked_in.is_empty() {
             let (names, list) = (options.liked_in.join("' or '"), context.command("collections"));
@@ -103,10 +99,17 @@ impl Import {
     }
 }
 
-/// The library, or else an empty one in a scratch folder, so that a failure leaves none behind.
-fn library_or_stand_in(context: &Context) -> Outcome<(Library, Option<TempDir>)> {
+/// The library, which is begun if that `is_worth` it, or else an empty one in a scratch folder, so
+/// that a failure leaves none behind.
+fn library_or_stand_in(
+    context: &Context,
+    is_worth: impl FnOnce() -> bool,
+) -> Outcome<(Library, Option<TempDir>)> {
     match context.open() {
         Err(Failure::Library(Error::NoLibrary(_))) => {
+            if is_worth() {
+                return Ok((context.create()?, None));
+            }
             let scratch = tempfile::tempdir()?;
             Ok((Library::create(scratch.path())?, Some(scratch)))
         }
@@ -132,7 +135,7 @@ impl ImportRatings {
     pub fn run(self, context: &Context) -> Outcome {
         context.expect_plain_format()?;
         let ((library, _scratch), mut total) =
-            (library_or_stand_in(context)?, RatingsReport::default());
+            (library_or_stand_in(context, || false)?, RatingsReport::default());
         for file in &self.files {
             let name = file.to_string_lossy();
             match formats::open(file)

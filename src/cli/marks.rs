@@ -40,7 +40,7 @@ pub struct History {
 
 #[derive(Args)]
 #[command(after_help = "\
-Run it again to go further back. An imported table of ratings is one change.")]
+Run it again to go further back. An imported table of up to 200,000 ratings is one change.")]
 pub struct Undo;
 
 #[derive(Serialize)]

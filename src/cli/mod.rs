@@ -8,12 +8,12 @@ mod demo;
 mod digest;
 mod embed;
 mod evaluate;
+mod export;
 mod fetch;
 mod filters;
 mod follow;
 mod generate;
 mod import;
-mod look_up;
 mod maintain;
 mod marks;
 mod predict;
@@ -22,6 +22,7 @@ mod rate;
 mod readers;
 mod recommend;
 mod screen;
+mod search;
 mod serve;
 mod triage;
 
@@ -99,11 +100,11 @@ enum Command {
     /// Measure which model suits your library, on its own ratings
     Evaluate(evaluate::Evaluate),
     /// Find papers by words, phrases, authors and years
-    Search(look_up::Search),
+    Search(search::Search),
     /// Show one paper, with your scores or the predicted ones
-    Show(look_up::Show),
+    Show(search::Show),
     /// List the papers most like one
-    Similar(look_up::Similar),
+    Similar(search::Similar),
     /// List, fill, rename and delete collections
     #[command(alias = "collection")]
     Collections(collections::Collections),
@@ -118,9 +119,9 @@ enum Command {
     /// Undo a wrong merge for good
     Split(curate::Split),
     /// Write out the papers
-    Export(maintain::Export),
+    Export(export::Export),
     /// Write out the ratings
-    ExportRatings(maintain::ExportRatings),
+    ExportRatings(export::ExportRatings),
     /// Match papers by meaning as well as by words, with a small language model
     Embed(embed::Embed),
     /// Open a reading room for the browser, with a JSON API

@@ -30,7 +30,7 @@ enum Action {
     Revoke { name: String },
     /// Give a reader another name
     Rename { name: String, new_name: String },
-    /// Remove a reader with their ratings and collections, for good
+    /// Remove a reader with their ratings and collections, after a backup
     Remove { name: String },
 }
 

@@ -6,11 +6,11 @@ use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use super::Library;
+use crate::rating::DAY;
 use crate::store::{Backup, Lock, Occasion};
 use crate::update::Folder;
 use crate::{Result, Time};
 
-const DAY: Time = 24 * 60 * 60;
 /// The backup of a database of this many bytes is too quick to feel, so a rating may make it.
 const SMALL: u64 = 4 << 20;
 /// A rating in a larger one says so if the last backup is this many days old.

@@ -1,4 +1,4 @@
-//! Listing and changing collections, and exporting a part of the library.
+//! Listing and changing collections.
 
 use itertools::Itertools;
 use serde::Serialize;
@@ -7,9 +7,9 @@ use super::Library;
 use super::find::{self, Finder};
 use crate::ids::{ReaderId, RecordId};
 use crate::store::Store;
-use crate::text::Query;
+
 use crate::update::ratings;
-use crate::{Error, Record, Result, formats};
+use crate::{Error, Result, formats};
 
 /// A named set of documents.
 #[derive(Clone, Debug, Serialize)]
@@ -20,17 +20,6 @@ pub struct Collection {
     pub owner: String,
     /// How many documents are filed under this very name.
     pub documents: usize,
-}
-
-/// A part of the library. The default is all of it.
-#[derive(Clone, Debug, Default)]
-pub struct Selection {
-    /// Only documents of this collection.
-    pub within: Option<String>,
-    /// Only documents that match this search.
-    pub matching: Option<String>,
-    /// Other readers' collections cannot be named.
-    pub discreet: bool,
 }
 
 impl Library {
@@ -105,30 +94,6 @@ impl Library {
         self.refile(reader, |store, owner| {
             let branch = find::branch(store, Some(owner), name, true)?;
             branch.into_iter().try_for_each(|(id, _)| store.delete_collection(id))
-        })
-    }
-
-    /// Hands `visit` the selected documents, oldest first.
-    pub fn export_some(
-        &self,
-        reader: &str,
-        selection: &Selection,
-        mut visit: impl FnMut(Record) -> Result<()>,
-    ) -> Result<()> {
-        let Selection { within, matching, discreet } = selection;
-        if within.is_none() && matching.is_none() {
-            return self.export(visit);
-        }
-        self.read_once(|view| {
-            let (store, reader) = (view.store, view.store.reader(reader)?);
-            let filed = within.iter().map(|name| find::collection(store, reader, name, *discreet));
-            let found =
-                matching.iter().map(|text| view.upkeep.index()?.matching(&Query::parse(text)?));
-            let sets: Vec<_> = filed.chain(found).collect::<Result<_>>()?;
-            let counted = sets.iter().flatten().sorted_unstable().dedup_with_count();
-            counted
-                .filter(|&(count, _)| count == sets.len())
-                .try_for_each(|(_, &id)| store.document(id)?.map_or(Ok(()), &mut visit))
         })
     }
 

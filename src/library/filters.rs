@@ -10,10 +10,10 @@ use jiff::{Span, Timestamp};
 use super::{Library, Request, View};
 use crate::catalogue::Scope;
 use crate::ids::{DocumentId, ReaderId};
+use crate::rating::DAY;
 use crate::text::Query;
 use crate::{Error, Result, Time};
 
-const DAY: Time = 86_400;
 /// A paper is new for this long.
 const NEW_FOR: Time = 7 * DAY;
 

@@ -8,6 +8,7 @@ mod digest;
 mod discretion;
 mod embed;
 mod evaluate;
+mod export;
 mod fetch;
 mod filters;
 mod find;
@@ -15,7 +16,6 @@ mod follow;
 mod fusion;
 mod import;
 mod interests;
-mod look_up;
 mod maintain;
 mod marks;
 mod obtain;
@@ -29,6 +29,7 @@ mod readers;
 mod recommend;
 mod relay;
 mod restore;
+mod search;
 mod steer;
 mod undo;
 mod view;
@@ -38,15 +39,15 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
-pub use collections::{Collection, Selection};
+pub use collections::Collection;
 pub use curate::{Merge, Removal, RemovedRating};
 pub use digest::{Digest, DigestEntry, DigestFormat};
 pub use embed::EmbedReport;
+pub use export::Selection;
 pub use fetch::{FetchReport, Fetched};
 pub use filters::{Filters, Since};
 pub use follow::{Followed, Suggestion};
 pub use import::{ImportOptions, ImportReport};
-pub use look_up::{Details, Hit};
 pub use maintain::Totals;
 pub use marks::{HistoryEntry, Mark};
 pub use obtain::AbstractsReport;
@@ -57,6 +58,7 @@ pub use rating_tables::{RatingsReport, ReaderRatings};
 pub use readers::ReaderSummary;
 pub use recommend::{List, Notice, Recommendation, Request};
 pub use restore::Restored;
+pub use search::{Details, Hit};
 pub use steer::Steer;
 pub use undo::{Reverted, Undone};
 use view::View;
@@ -64,7 +66,7 @@ use view::View;
 use crate::model::RatingTable;
 use crate::store::{Lock, Store};
 use crate::update::{Effort, Folder, Kept, Upkeep};
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 /// How far a long task has come.
 #[derive(Clone, Copy, Debug)]
@@ -92,6 +94,8 @@ pub struct Library {
     reminded: AtomicBool,
     /// Keeps a restore from moving the database away. In a read-only folder there is no need.
     _open: Option<Lock>,
+    /// That of the database when it was opened.
+    identity: Option<(u64, u64)>,
 }
 
 impl Library {
@@ -102,6 +106,7 @@ impl Library {
             return Err(Error::NoLibrary(folder.root().to_owned()));
         }
         let library = Self {
+            identity: files::identity(&folder.database()),
             _open: Lock::share(&folder.lock("open")).ok(),
             folder,
             reminded: AtomicBool::default(),
@@ -139,7 +144,16 @@ impl Library {
     /// Lends `work` a connection of its own, outside any transaction.
     fn connected<T>(&self, work: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let (path, spare) = (self.folder.database(), idle().pop());
+        let path = self.folder.database();
+        // A connection would go on writing to a file that nobody else can see.
+        if files::identity(&path) != self.identity {
+            let problem = "it was moved or deleted while in use. Put it back, or restore a backup and start docrec again";
+            return Err(Error::Unreadable {
+                file: path.display().to_string(),
+                problem: problem.into(),
+            });
+        }
+        let spare = idle().pop();
         // A later version may have upgraded the library since a spare connection was opened.
         let vet = |store: Store| store.upgrade().map(|()| store);
         let outcome = spare.map_or_else(|| Store::open(&path), vet).and_then(|store| {

@@ -46,9 +46,13 @@ impl Library {
         }
     }
 
+    /// Whether [`Library::looking_up`] would ask the services for a document of this name.
+    pub fn can_look_up(name: &str) -> bool {
+        identifier(name).is_some()
+    }
+
     fn obtain(&self, name: String, client: &Client) -> Result<Record> {
-        let Some(identifier) = Identifier::parse(&name).filter(|_| name.len() >= SHORTEST_PMID)
-        else {
+        let Some(identifier) = identifier(&name) else {
             return Err(Error::UnknownDocument(name));
         };
         let missing = |why: String| Error::NotObtained { name: name.clone(), why };
@@ -115,4 +119,8 @@ fn fill(upkeep: &Upkeep, client: &Client, wanted: &[Identifier]) -> Result<()> {
         upkeep.store.write(|| take_in(upkeep, &mut papers, true))?;
     }
     Ok(())
+}
+
+fn identifier(name: &str) -> Option<Identifier> {
+    Identifier::parse(name).filter(|_| name.len() >= SHORTEST_PMID)
 }

@@ -15,6 +15,7 @@ use serde::Serialize;
 use tempfile::NamedTempFile;
 
 use super::{Lock, Store};
+use crate::rating::DAY;
 use crate::{Error, Result, Time, files};
 
 /// The name of the thesaurus, which lies beside the database.
@@ -102,7 +103,7 @@ impl Backups {
     /// When the latest was made, or 0. One from a day when the clock was ahead does not count.
     pub fn last(&self) -> Time {
         let mut times = self.list().into_iter().map(|backup| backup.time);
-        times.find(|&time| time < crate::now() + 24 * 60 * 60).unwrap_or(0)
+        times.find(|&time| time < crate::now() + DAY).unwrap_or(0)
     }
 
     /// The size of the database with its log, and when either was last written.
@@ -149,11 +150,13 @@ impl Backups {
         Ok(Some(folder))
     }
 
-    /// The latest two stay, and older ones while there is room.
+    /// The `fresh` one and the latest routine one before it stay, and others while there is room.
     fn thin_out(&self, fresh: &Path) {
         let mut all = self.list();
         all.retain(|backup| backup.occasion != Occasion::Restore);
-        all.sort_by_key(|backup| backup.file != fresh);
+        let routine = all.iter().find(|old| old.occasion == Occasion::Routine && old.file != fresh);
+        let routine = routine.map(|backup| backup.file.clone());
+        all.sort_by_key(|backup| (backup.file != fresh, Some(&backup.file) != routine.as_ref()));
         let (room, mut used) = (ROOM.max(self.extent().0 / 2), 0);
         for (at, backup) in all.iter().enumerate() {
             let later = all[..at].iter().filter(|other| other.occasion == backup.occasion).count();
@@ -176,12 +179,17 @@ impl Store {
         let (time, occasion) = (crate::now(), Occasion::Routine);
         let dated = || to.join(name(time, "docrec") + ENDING);
         let file = if to.is_dir() { dated() } else { to.to_owned() };
-        if file.exists() {
+        if to == "-" {
+            return Err(Error::Invalid(
+                "a backup cannot go to standard output: name a file".into(),
+            ));
+        } else if file.exists() {
             let taken = file.display();
             return Err(Error::Invalid(format!("{taken} exists already: name a new file")));
         }
         let folder = files::folder_of(&file);
         let draft = || NamedTempFile::with_prefix_in(DRAFT, folder).map_err(Error::at(folder));
+        fs::metadata(folder).map_err(Error::at(folder))?;
         let (plain, packed) = (draft()?, draft()?);
         let thesaurus = fs::read(self.path.with_file_name(THESAURUS)).ok();
         let copied = self.copy_to(plain.path(), thesaurus.as_deref());
@@ -210,7 +218,9 @@ pub fn unpack(backup: &Path, database: &Path) -> Result<()> {
         content.read_exact(&mut head).is_ok() && head == *SQLITE
     };
     let refusal = |why: &str| Err(Error::not_a_backup(backup, why));
-    let copied = if is_database(&mut open(backup)?) {
+    let copied = if backup.is_dir() {
+        return refusal("it is a folder, so name a file in it");
+    } else if is_database(&mut open(backup)?) {
         let ([_, log, _], [_, copied_log, _]) = (with_logs(backup), with_logs(database));
         if log.exists() {
             copy(&mut open(&log)?, &copied_log).map_err(Error::at(&copied_log))?;
@@ -228,7 +238,7 @@ pub fn unpack(backup: &Path, database: &Path) -> Result<()> {
 }
 
 /// A database's file, its write-ahead log, and the index of that.
-fn with_logs(database: &Path) -> [PathBuf; 3] {
+pub(super) fn with_logs(database: &Path) -> [PathBuf; 3] {
     ["", "-wal", "-shm"].map(|ending| {
         let mut path = database.as_os_str().to_owned();
         path.push(ending);

@@ -7,11 +7,12 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
+use super::backups::with_logs;
 use super::{Lock, Store};
 use crate::Result;
 
 /// A process that opens the database alone rereads the write-ahead log, so it is left this short.
-const LEFT_BYTES: u64 = 512 << 10;
+const LEFT_BYTES: u64 = 1 << 20;
 /// While a process goes on writing, the log starts over after this many pages.
 const LOG_PAGES: i64 = 1_000;
 /// A reader that is further behind than a few ratings is a slow one.
@@ -46,7 +47,6 @@ impl Store {
             "PRAGMA synchronous = FULL; PRAGMA foreign_keys = OFF; PRAGMA wal_autocheckpoint = 0;
              PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = 64",
         )?;
-
         let store = Self { connection: Mutex::new(connection), path: path.to_owned() };
         store.upgrade()?;
         Ok(store)
@@ -147,8 +147,7 @@ impl Store {
 
 impl Drop for Store {
     fn drop(&mut self) {
-        let mut log = self.path.clone().into_os_string();
-        log.push("-wal");
+        let [_, log, _] = with_logs(&self.path);
         let long = || std::fs::metadata(log).is_ok_and(|log| log.len() > LEFT_BYTES);
         if self.connection().total_changes() > 0 && long() {
             let _ = self.empty_log("TRUNCATE");

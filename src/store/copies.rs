@@ -6,7 +6,7 @@ use rusqlite::Connection;
 
 use super::format::is_derived;
 use super::{State, Store};
-use crate::{Result, Time};
+use crate::{Error, Result, Time};
 
 impl Store {
     /// Fills the empty file at `path` with one snapshot of all that is not derived, and with the
@@ -36,7 +36,17 @@ impl Store {
                 self.run("COMMIT", ()).map(drop)
             })
         })?;
+        self.vet_copy(path)?;
         prepare("PRAGMA journal_mode = WAL")
+    }
+
+    /// Rows are copied unread, and a copy that cannot be restored must not push out one that can.
+    fn vet_copy(&self, path: &Path) -> Result<()> {
+        let copy = Self { connection: Connection::open(path)?.into(), path: path.to_owned() };
+        match copy.faults()?.into_iter().next() {
+            Some(problem) => Err(Error::Damaged { path: self.path.clone(), problem }),
+            None => copy.each_document(|_, _| Ok(())),
+        }
     }
 
     /// Makes a copy fit to be a library, and returns the thesaurus that came with it.

@@ -212,6 +212,7 @@ fn an_identifier_that_the_library_lacks_is_looked_up_once() {
 #[test]
 fn a_look_up_that_finds_nothing_changes_nothing_and_only_identifiers_are_sent() {
     let online = Online::new([]);
+    online.docrec.import([], &[]);
     for name in ["42", "a private title", "https://example.org/paper"] {
         assert!(online.run(1, &["add-rating", name, "5"]).err.contains("no document is called"));
     }

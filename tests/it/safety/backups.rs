@@ -269,3 +269,47 @@ fn a_damaged_database_is_replaced_only_while_nobody_has_it_open() {
     drop(server);
     assert_eq!(docrec.json(&["restore", "old.gz"])["ratings"], 18);
 }
+
+#[test]
+fn damage_that_a_restore_would_refuse_makes_no_backup() {
+    for damage in
+        ["UPDATE records SET body = '{' WHERE id = 3", "INSERT INTO lookups VALUES (1, 999)"]
+    {
+        let docrec = rated();
+        docrec.sql().execute_batch(&format!("PRAGMA foreign_keys = OFF; {damage}")).unwrap();
+        assert!(docrec.fails(1, &["backup"]).contains("The database is damaged"), "{damage}");
+        assert_eq!(docrec.backups("routine"), [""; 0]);
+    }
+}
+
+#[test]
+fn removals_do_not_push_out_the_latest_routine_backup() {
+    let docrec = rated();
+    let file = docrec.json(&["backup"])["file"].as_str().unwrap().to_owned();
+    fs::File::options().write(true).open(&file).unwrap().set_len(17 << 20).unwrap();
+    for paper in ["s2-0", "s2-1", "s2-2"] {
+        docrec.ok(&["add-rating", paper, "4"]);
+        docrec.ok(&["remove", paper, "--force"]);
+    }
+    assert_eq!(docrec.backups("routine"), [file]);
+}
+
+#[test]
+#[cfg(unix)]
+fn no_rating_is_confirmed_into_a_library_that_was_deleted_and_restored() {
+    let docrec = rated();
+    docrec.ok(&["backup", "saved.gz"]);
+    let library = docrec::Library::open(docrec.library()).unwrap();
+    fs::remove_dir_all(docrec.library()).unwrap();
+    docrec.ok(&["restore", "saved.gz"]);
+    let rating = docrec::Rating { owned: Some(1), ..Default::default() };
+    let refusal = library.add_rating("me", "s2-0", rating).unwrap_err().to_string();
+    assert!(refusal.contains("moved or deleted while in use"), "{refusal}");
+}
+
+#[test]
+fn a_rating_with_a_mistyped_folder_begins_no_library() {
+    let docrec = Docrec::new();
+    assert!(docrec.fails(1, &["add-rating", "he2016", "5"]).contains("there is no library"));
+    assert!(!docrec.library().exists());
+}

@@ -112,11 +112,6 @@ impl Library {
             Ok(Details { document: view.record(id)?, rating, predicted })
         })
     }
-
-    /// Hands `visit` every document, oldest first.
-    pub fn export(&self, mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
-        self.stored(|store| store.each_document(|_, record| visit(record)))
-    }
 }
 
 impl View<'_> {
