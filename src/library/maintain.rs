@@ -25,6 +25,8 @@ impl Library {
         self.with_upkeep(|upkeep| {
             // With the lock held, no import is half way through.
             let lock = upkeep.lock()?;
+            // Files may have been deleted since they were mapped, and are then made again.
+            self.folder.forget_files();
             loop {
                 upkeep.settle(&lock, Effort::Needed)?;
                 let faults = upkeep.store.read(|| {

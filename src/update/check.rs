@@ -16,7 +16,7 @@ impl Upkeep<'_> {
         let catalogue = self.folder.damaged_files(&self.store.state()?);
         let damaged = catalogue.into_iter().chain(self.damaged_fits());
         let deleted = damaged.filter(|path| files::remove(path).is_ok()).count();
-        self.folder.forget_catalogue();
+        self.folder.forget_files();
         Ok(self.discard_damaged_index() || deleted > 0)
     }
 }

@@ -172,9 +172,10 @@ impl Folder {
         self.files_of(state).filter(|path| arrays::Arrays::verified(path).is_none()).collect()
     }
 
-    /// Has the catalogue opened afresh when it is next needed.
-    pub fn forget_catalogue(&self) {
+    /// Has the catalogue and the index opened again when they are next needed.
+    pub fn forget_files(&self) {
         self.catalogue.clear();
+        self.index.clear();
     }
 
     /// Moves here the catalogue of another folder, to be that of `state`.
@@ -199,7 +200,7 @@ impl Folder {
 
     /// Deletes the catalogues that `state` does not name, and drafts that a kill left behind.
     pub fn sweep(&self, state: &State) {
-        self.forget_catalogue();
+        self.forget_files();
         for entry in fs::read_dir(self.derived()).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             let is_ours = name.starts_with("fit-") || name.starts_with(".tmp");

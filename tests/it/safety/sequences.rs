@@ -257,7 +257,7 @@ impl Run {
 /// `DOCREC_SEQUENCES=100` runs more of them.
 #[test]
 fn any_sequence_of_operations_agrees_with_the_model_and_with_a_recomputation() {
-    for seed in 0..super::setting("DOCREC_SEQUENCES", 3) {
+    for seed in 0..super::setting("DOCREC_SEQUENCES", 6) {
         let (docrec, random) = (Docrec::new(), Rng::with_seed(seed as u64));
         let (library, (model, backups, step)) =
             (Library::create(docrec.library()).unwrap(), Default::default());
