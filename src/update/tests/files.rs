@@ -153,6 +153,10 @@ fn check_names_each_part_that_differs_from_a_recomputation() {
     for catalogue in &stale {
         assert_eq!(faults(catalogue), "the terms of document p1 differ from its text");
     }
+    let miscounted =
+        || bench.store.put_features(DocumentId(3), &sound).map(|()| faults(&catalogue));
+    let fault = bench.store.rehearse(miscounted).unwrap();
+    assert_eq!(fault, "the terms of document p2 differ from its text");
     let haunted = catalogue.with_recent(&[(DocumentId(99), sound)]);
     assert_eq!(faults(&haunted), "the catalogue lists a document that was removed");
 
@@ -168,4 +172,36 @@ fn check_names_each_part_that_differs_from_a_recomputation() {
         let tampered = || store.put_taste(reader, taste, circle).map(|()| faults(&catalogue));
         assert_eq!(store.rehearse(tampered).unwrap(), fault);
     }
+}
+
+#[test]
+fn a_new_folder_gets_the_starter_thesaurus_and_another_thesaurus_is_another_engine() {
+    let Bench { folder, .. } = &Bench::new();
+    assert_eq!(fs::read_to_string(folder.thesaurus()).unwrap(), crate::text::STARTER_THESAURUS);
+    let engine = || Folder::engine(&folder.analyzer().unwrap());
+    let starter = engine();
+    fs::remove_file(folder.thesaurus()).unwrap();
+    assert_eq!(engine(), starter);
+    fs::write(folder.thesaurus(), "lemur, sifaka").unwrap();
+    assert_ne!(engine(), starter);
+    fs::remove_file(folder.thesaurus()).and_then(|()| fs::create_dir(folder.thesaurus())).unwrap();
+    assert!(folder.analyzer().is_err(), "one that cannot be read is not passed over");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_damaged_catalogue_is_discarded_and_forgotten_and_can_be_taken_from_another_folder() {
+    let (bench, other) = (Bench::new(), Bench::new());
+    let (folder, state) = (&bench.folder, bench.state());
+    let [fit, _] = folder.catalogue_files(state.fit.unwrap(), state.recent_revision);
+    assert!(folder.catalogue(&state).is_some());
+    fs::remove_file(&fit).and_then(|()| fs::write(&fit, "rot")).unwrap();
+    assert_eq!(folder.damaged_files(&state), [fit]);
+    assert!(bench.upkeep().discard_damaged().unwrap() && folder.catalogue(&state).is_none());
+
+    let take = || folder.take_catalogue(&state, &other.folder, &other.state()).is_ok();
+    assert!(take() && folder.catalogue(&state).is_some());
+    assert!(take(), "files that are there already will do");
+    fs::remove_dir_all(folder.derived()).unwrap();
+    assert!(!take());
 }

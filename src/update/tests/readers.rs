@@ -85,10 +85,12 @@ fn a_rating_counts_the_lists_that_its_reader_enters_leaves_or_moves_in() {
     let refresh = |reader| bench.store.write(|| bench.upkeep().refresh(&catalogue, reader));
     let lists = [1, 2, 2].map(|paper| refresh(bench.like("me", [paper])).unwrap().lists);
     assert_eq!(lists, [2, 3, 0]);
+    let faults = || crate::update::check(&bench.upkeep(), &bench.state(), &catalogue).unwrap();
+    assert_eq!(faults(), [""; 0]);
 
     let (me, all) = (bench.like("me", []), [1, 2].map(|id| (DocumentId(id).into(), ())));
     bench.store.write(|| ratings::revise(&bench.store, me, all, |_, ()| None)).unwrap();
-    assert_eq!(refresh(me).unwrap().lists, 3);
+    assert_eq!((refresh(me).unwrap().lists, faults()), (3, Vec::new()));
 }
 
 #[test]

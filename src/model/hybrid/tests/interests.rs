@@ -156,3 +156,15 @@ fn closeness_is_the_likeness_to_an_interests_nearest_examples_over_its_bar() {
         assert_eq!(found.nearest.map(|nearest| nearest.0), (nearest.1 > 0.0).then_some(nearest.0));
     }
 }
+
+#[test]
+fn three_stray_likes_claim_half_of_their_share() {
+    let word =
+        |at: usize| if at < 3 { ["moss", "fern", "reed"][at] } else { ["quark", "lemur"][at % 2] };
+    let papers = (0..100).map(|at| Record { summary: word(at).into(), ..Record::default() });
+    let world = World::of(&papers.collect_vec(), Vec::new());
+    let shelf = scored((0..100).map(|paper| (paper, 5.0)));
+    let strays = find(&shelf.iter().collect_vec(), &world.catalogue).pop().unwrap();
+    assert_eq!((strays.mixed, strays.examples), (true, [0, 1, 2].map(DocumentId).into()));
+    near(strays.claim, 0.015, 1e-5, "claim");
+}

@@ -2,6 +2,7 @@
 
 mod criteria;
 mod interests;
+mod lists;
 mod meaning;
 mod readers;
 mod scores;

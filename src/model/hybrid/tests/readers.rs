@@ -175,3 +175,28 @@ fn the_votes_are_those_that_minimise_their_stated_loss() {
         assert!(!votes.is_empty() && Votes::solve(&entries(own), &[], &fame, 10).is_empty());
     }
 }
+
+#[test]
+fn a_profile_leans_by_recency_scores_and_heeds_authors_from_a_star_off_the_middle() {
+    let paper = |(author, date): (&str, &str)| Record {
+        authors: vec![author.into()],
+        date: date.into(),
+        ..Record::default()
+    };
+    let papers = [("Abel", "2010"), ("Bose", "2020"), ("Curie", "2015")].map(paper);
+    let mut shelf = scored([(0, 2.0), (1, 3.5), (2, 4.0)]);
+    for (rated, stars) in shelf.iter_mut().zip([2.0, 5.0]) {
+        rated.rating.scores = rated.rating.scores.with(Criterion::Recency, Score::nearest(stars));
+    }
+    let world = World::of(&papers, vec![shelf]);
+    let profile = &world.community.members[0].profile;
+    near(profile.recency.fit(2020.5), 0.25, 1e-4, "recency");
+    for (at, regard) in (0..).zip([-0.5, 0.0, 0.5]) {
+        near(
+            dot(&dense(profile.authors.clone()), &world.authors(DocumentId(at))),
+            regard,
+            1e-5,
+            at,
+        );
+    }
+}

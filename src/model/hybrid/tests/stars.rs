@@ -1,6 +1,7 @@
 //! Predicted scores.
 
 use super::*;
+use crate::catalogue::arrays::{self, Arrays};
 use crate::model::hybrid::{Rater, Stars};
 
 /// A reader, a paper and a value.
@@ -143,5 +144,21 @@ fn the_damping_is_light_for_a_reader_four_standard_errors_from_the_rest() {
     for (papers, least) in [(5, 1.0), (8, 1.5), (10, 2.0), (24, 2.0), (24, 2.4)] {
         let shelves = [vec![shelf(papers, least)], others.clone()].concat();
         agrees(&World::of(&super::papers(1), shelves), &[Criterion::Overall], 0, 13);
+    }
+}
+
+#[test]
+fn a_fit_predicts_from_its_file_as_it_did_and_a_readers_own_score_is_no_crowd() {
+    let shelves =
+        [&[(0, 1.0), (1, 2.0)][..], &[(1, 5.0), (2, 4.0)], &[(1, 4.0), (2, 5.0), (3, 1.0)]];
+    let world = World::of(&papers(1), shelves.map(|shelf| scored(shelf.iter().copied())).into());
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("stars");
+    arrays::write(&file, &Stars::fit(&world.community.ratings).arrays()).unwrap();
+    let stars = Stars::take(&mut Arrays::open(&file).unwrap()).unwrap();
+    let rater = Rater { id: Some(ME), shelf: world.shelf(ME), catalogue: &world.catalogue };
+    for (paper, readers) in [(0, 1), (1, 3), (2, 3)] {
+        let found = stars.predict(rater, &[DocumentId(paper)], 1)[0].overall().unwrap().get();
+        near(found, predictions(&world, readers, Criterion::Overall)[paper as usize], 0.01, paper);
     }
 }

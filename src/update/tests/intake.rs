@@ -1,0 +1,84 @@
+//! When a record is one that the library has.
+
+use super::*;
+use crate::update::documents::Outcome;
+
+const TITLE: &str = "Deep learning for protein folding";
+
+fn paper(title: &str, author: &str, doi: &str) -> Record {
+    let authors = author.split_terminator(';').map(String::from).collect();
+    Record { id: "x".into(), title: title.into(), authors, doi: doi.into(), ..Record::default() }
+}
+
+impl Bench {
+    /// What becomes of `new` after `known`, and each document's title and number of records.
+    fn after(
+        &self,
+        known: &[Record],
+        new: &Record,
+        adds_only: bool,
+    ) -> (&str, Vec<(String, usize)>) {
+        let trial = || {
+            let mut intake = Intake::new(&self.store, &self.analyzer, false)?;
+            for record in known {
+                intake.take(&mut Prepared::new(record.clone(), &self.analyzer))?;
+            }
+            intake.adds_only = adds_only;
+            let outcome = match intake.take(&mut Prepared::new(new.clone(), &self.analyzer))? {
+                Outcome::Added(_) => "added",
+                Outcome::Merged(_) => "merged",
+                Outcome::Clash(_) => "clash",
+            };
+            let mut documents = Vec::new();
+            for &(id, _) in &self.store.document_names()?[40..] {
+                let title = self.store.document(id)?.unwrap().title;
+                documents.push((title, self.store.records(id)?.len()));
+            }
+            Ok((outcome, documents))
+        };
+        self.store.rehearse(trial).unwrap()
+    }
+}
+
+#[test]
+fn a_known_id_revises_its_paper_if_an_identifier_or_the_title_and_authors_bear_it_out() {
+    let (bench, longer) = (Bench::new(), format!("{TITLE} revisited"));
+    let (alike, other) = ("Deep learning for protein design", "Tides on Mars");
+    let known = paper(TITLE, "Ada Byron", "10.1000/a");
+    let cases = [
+        (&known, paper(&longer, "Bo Kline", ""), true),
+        (&known, paper("Protein folding", "Bo Kline", ""), true),
+        (&known, paper(alike, "Bo Kline", ""), false),
+        (&known, paper(alike, "Ada Byron", ""), true),
+        (&known, paper(alike, "", ""), true),
+        (&paper(TITLE, "", ""), paper(alike, "Bo Kline", ""), true),
+        (&known, paper(other, "Ada Byron", "10.1000/b"), false),
+        (&known, paper(other, "Bo Kline", "10.1000/a"), true),
+    ];
+    for (known, new, revises) in cases {
+        let expected = if revises {
+            ("merged", vec![(new.title.clone(), 2)])
+        } else {
+            ("clash", vec![(TITLE.into(), 1)])
+        };
+        assert_eq!(bench.after(std::slice::from_ref(known), &new, false), expected, "{new:?}");
+    }
+}
+
+#[test]
+fn an_intake_that_only_adds_neither_stores_a_known_work_nor_joins_documents() {
+    let bench = Bench::new();
+    let preprint =
+        Record { id: "y".into(), arxiv: "2101.00001".into(), ..paper("Tides on Mars", "", "") };
+    let known = [paper(TITLE, "Ada Byron", "10.1000/a"), preprint];
+    let both = Record { id: "z".into(), arxiv: known[1].arxiv.clone(), ..known[0].clone() };
+    let records = |new, adds_only| {
+        let (outcome, documents) = bench.after(&known, new, adds_only);
+        (outcome, documents.iter().map(|document| document.1).collect::<Vec<_>>())
+    };
+    assert_eq!(records(&known[0], false), ("merged", vec![1, 1]));
+    assert_eq!(records(&both, true), ("merged", vec![1, 1]));
+    assert_eq!(records(&both, false), ("merged", vec![3]));
+    let new = Record { id: "z".into(), ..paper("Moss", "", "") };
+    assert_eq!(records(&new, true), ("added", vec![1, 1, 1]));
+}
