@@ -205,3 +205,67 @@ fn a_damaged_catalogue_is_discarded_and_forgotten_and_can_be_taken_from_another_
     fs::remove_dir_all(folder.derived()).unwrap();
     assert!(!take());
 }
+
+#[test]
+fn an_index_ahead_of_a_transaction_serves_it_and_a_sound_one_is_never_made_again() {
+    let (mut bench, indexed) = (Bench::new(), Arc::new(Mutex::new(Vec::new())));
+    let heard = indexed.clone();
+    bench.folder.listener = Some(Box::new(move |step| heard.lock().unwrap().extend(step.total)));
+    let early = Store::open(&bench.folder.database()).unwrap();
+    let overtaken = || {
+        early.state()?;
+        bench.add(40..41);
+        bench.index();
+        Upkeep { store: &early, ..bench.upkeep() }.index()
+    };
+    assert!(early.read(overtaken).unwrap().stamp().starts_with("2 "));
+
+    // A copy has new dates, so its checksums decide. Then it is sealed again.
+    let folder = bench.folder.derived().join("index");
+    let files = || {
+        let paths = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+        paths.filter(|path| path.metadata().unwrap().len() > 0).collect::<Vec<_>>()
+    };
+    let is_sealed =
+        || files().iter().all(|path| crate::files::is_sealed(&path.metadata().unwrap()));
+    let rewrite = |path: &std::path::Path, change: fn(&mut u8)| {
+        let mut bytes = fs::read(path).unwrap();
+        change(&mut bytes[0]);
+        fs::remove_file(path).and_then(|()| fs::write(path, bytes)).unwrap();
+    };
+    bench.folder.index.clear();
+    files().iter().for_each(|path| rewrite(path, |_| {}));
+    assert!(!is_sealed());
+    bench.index();
+    assert!(is_sealed());
+    assert_eq!(*indexed.lock().unwrap(), [41]);
+
+    bench.folder.index.clear();
+    let postings = files().into_iter().filter(|path| path.extension().is_some_and(|e| e == "idx"));
+    postings.for_each(|path| rewrite(&path, |byte| *byte ^= 1));
+    bench.index();
+    assert_eq!(*indexed.lock().unwrap(), [41, 41]);
+}
+
+#[test]
+fn an_empty_database_is_a_loss_only_in_a_folder_that_has_been_used() {
+    let scratch = TempDir::new().unwrap();
+    let folder = Folder::new(scratch.path());
+    assert!(!folder.has_database().unwrap());
+    folder.create().unwrap();
+    assert!(folder.has_database().unwrap());
+    fs::create_dir(folder.derived()).unwrap();
+    assert!(matches!(folder.has_database(), Err(crate::Error::Damaged { .. })));
+    fs::write(folder.database(), "x").unwrap();
+    assert!(folder.has_database().unwrap());
+}
+
+#[test]
+fn a_rebuild_counts_the_terms_again() {
+    let bench = Bench::new();
+    let (store, upkeep) = (&bench.store, bench.upkeep());
+    let sound = store.features(DocumentId(1)).unwrap();
+    store.write(|| store.put_features(DocumentId(1), &Default::default())).unwrap();
+    upkeep.rebuild(&upkeep.lock().unwrap()).unwrap();
+    assert_eq!(store.features(DocumentId(1)).unwrap(), sound);
+}

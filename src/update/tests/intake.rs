@@ -1,7 +1,7 @@
 //! When a record is one that the library has.
 
 use super::*;
-use crate::update::documents::Outcome;
+use crate::update::documents::{Outcome, lookup_keys, name_key};
 
 const TITLE: &str = "Deep learning for protein folding";
 
@@ -81,4 +81,22 @@ fn an_intake_that_only_adds_neither_stores_a_known_work_nor_joins_documents() {
     assert_eq!(records(&both, false), ("merged", vec![3]));
     let new = Record { id: "z".into(), ..paper("Moss", "", "") };
     assert_eq!(records(&new, true), ("added", vec![1, 1, 1]));
+}
+
+#[test]
+fn each_revision_outranks_the_last() {
+    let titles = ["Tides", "Tides on Mars", "Tides on Mars and Venus", "Tides on Mars again"];
+    let [known @ .., new] = titles.map(|title| paper(title, "", ""));
+    assert_eq!(Bench::new().after(&known, &new, false), ("merged", vec![(new.title.clone(), 4)]));
+}
+
+#[test]
+fn a_record_is_found_by_its_id_its_citation_key_and_its_doi_in_any_case() {
+    let record = Record { key: "Byron2020".into(), ..paper(TITLE, "", "10.1000/a") };
+    let keys = lookup_keys(&record, "Some-Name");
+    let finds = |name| keys.contains(&name_key(name));
+    assert_eq!(
+        ["some-NAME", "byron2020", "10.1000/A", "", "other"].map(finds),
+        [true, true, true, false, false]
+    );
 }

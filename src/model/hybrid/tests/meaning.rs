@@ -41,5 +41,8 @@ fn meaning_counts_six_tenths_among_the_best_which_score_together_what_their_word
         let words = f64::from(words);
         near(found, likeness(id).map_or(words, |l| scale * (words + weight * l)), 1e-5, id);
     }
+    let (world, scope) = (World::of(&papers(1), Vec::new()), crate::catalogue::Scope::default());
+    let nearest = best((0..80).map(DocumentId).map(|id| (id, likeness(id).unwrap())), 2);
+    assert_eq!(meaning.nearest(&world.catalogue, &scope, &[nearest[0].0], 1), [nearest[1].0]);
     assert_eq!(meaning.nearest_example(DocumentId(1)).unwrap().0, DocumentId(1));
 }

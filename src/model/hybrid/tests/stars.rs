@@ -116,7 +116,9 @@ fn predictions(world: &World, readers: usize, criterion: Criterion) -> Vec<f64> 
 /// The fit stops at a hundredth of its error.
 #[track_caller]
 fn agrees(world: &World, criteria: &[Criterion], least: usize, readers: usize) {
-    let rater = Rater { id: Some(ME), shelf: world.shelf(ME), catalogue: &world.catalogue };
+    // A reader alone need not be known to the fit.
+    let id = Some(ME).filter(|_| readers > 1);
+    let rater = Rater { id, shelf: world.shelf(ME), catalogue: &world.catalogue };
     let papers: Vec<_> = (0..PAPERS).map(DocumentId).collect();
     let found = Stars::fit(&world.community.ratings).predict(rater, &papers, least);
     for &criterion in criteria {
@@ -160,5 +162,22 @@ fn a_fit_predicts_from_its_file_as_it_did_and_a_readers_own_score_is_no_crowd() 
     for (paper, readers) in [(0, 1), (1, 3), (2, 3)] {
         let found = stars.predict(rater, &[DocumentId(paper)], 1)[0].overall().unwrap().get();
         near(found, predictions(&world, readers, Criterion::Overall)[paper as usize], 0.01, paper);
+    }
+}
+
+#[test]
+fn a_score_that_was_taken_back_loses_its_part_in_the_papers_damped_mean() {
+    // The mean is 3 and no reader is lenient, so the merit is 2 / (3 + 3) and the residual 2 − ⅓.
+    let shelves = [5.0, 3.0, 3.0].map(|stars| scored([(0, stars), (1, 6.0 - stars)]));
+    let world = World::of(&papers(1), shelves.into());
+    let stars = Stars::fit(&world.community.ratings);
+    for (id, expected) in [(None, 3.0 + 1.0 / 3.0), (Some(ME), 3.0)] {
+        let rater = Rater { id, shelf: &[], catalogue: &world.catalogue };
+        near(
+            stars.predict(rater, &[DocumentId(0)], 0)[0].overall().unwrap().get(),
+            expected,
+            1e-5,
+            id,
+        );
     }
 }
