@@ -9,6 +9,8 @@ mod options;
 mod popular;
 mod ratings;
 mod semantic;
+#[cfg(test)]
+mod tests;
 mod threshold;
 mod ubcf;
 mod uscf;

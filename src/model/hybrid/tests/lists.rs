@@ -4,7 +4,8 @@ use super::*;
 use crate::catalogue::Scope;
 use crate::model::hybrid::Interest;
 use crate::model::hybrid::ranking::Outlook;
-use crate::model::{Advice, Gap, Ground, Pick, Scored};
+use crate::model::threshold::Threshold;
+use crate::model::{Advice, Gap, Ground, Model, Pick, Scored};
 
 #[test]
 fn a_library_too_large_to_score_whole_still_offers_the_most_voted_and_the_boosted() {
@@ -82,4 +83,29 @@ fn a_boost_is_named_and_makes_a_good_match_but_no_word_is_named_that_is_not_shar
     assert_eq!(stranger.gap(), Some(Gap::NoRatings));
     stranger.wishes.terms = vec![vec![0]];
     assert_eq!((stranger.gap(), outlook.gap()), (None, None));
+}
+
+#[test]
+fn a_threshold_that_every_paper_reaches_changes_nothing() {
+    let two_subjects =
+        scored((0..45u32).filter(|paper| !paper.is_multiple_of(3)).map(|p| (p, 5.0)));
+    let (world, scope) = (World::of(&papers(1), vec![two_subjects]), Scope::default());
+    let papers = world.unrated(ME);
+    let answers = |model: &dyn Model| {
+        let advice = model.advise(Some(ME)).unwrap();
+        assert!(advice.claims().len() > 1);
+        let predicted = model.predict_all(&[(Some(ME), papers.clone())]).unwrap();
+        assert_eq!(predicted[0].len(), papers.len());
+        let gap = model.advise(None).unwrap().gap();
+        (
+            advice.claims(),
+            advice.best_for(1, &scope, 5),
+            advice.interests_of(&papers),
+            predicted,
+            gap,
+        )
+    };
+    let (model, least) = (Box::new(world.model()), Score::nearest(1.0));
+    let cut = Threshold { model, catalogue: &world.catalogue, least };
+    assert_eq!(answers(&cut), answers(&world.model()));
 }

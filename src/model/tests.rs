@@ -1,0 +1,82 @@
+//! The baselines' lists and reasons, and when they have nothing to go on.
+
+use super::*;
+use crate::Record;
+use crate::catalogue::{Catalogue, Facts, Features};
+use crate::update::Snapshot;
+
+/// Eight papers with no text, of which the later win ties.
+struct Blanks;
+
+impl Records for Blanks {
+    fn by_name(&self) -> Result<Vec<DocumentId>> {
+        Ok((0..8).map(DocumentId).collect())
+    }
+
+    fn each_record(&self, _: &mut dyn FnMut(DocumentId, Record)) -> Result<()> {
+        Ok(())
+    }
+
+    fn all_features(&self) -> Result<Vec<(DocumentId, Features)>> {
+        let facts = |id: u32| Facts { tie: 8 - id, listed: 1, ..Facts::default() };
+        let features = |id| Features { facts: facts(id), ..Features::default() };
+        Ok((0..8).map(|id| (DocumentId(id), features(id))).collect())
+    }
+}
+
+/// Asks a model about the first reader. A shelf has a digit for each paper's stars, `o` for a
+/// paper that is owned, and `-` for one that is not rated.
+fn ask<T>(kind: ModelKind, shelves: &[&str], question: impl Fn(&dyn Advice) -> T) -> T {
+    let rated = |(id, mark): (u32, char)| {
+        let stars = mark.to_digit(10).map(|stars| Score::nearest(stars.into()));
+        let scores = Scores::from_fn(|criterion| stars.filter(|_| criterion == Criterion::Overall));
+        let rating =
+            crate::Rating { scores, owned: (mark == 'o').then_some(1), ..Default::default() };
+        (mark != '-').then_some(Rated { document: DocumentId(id), rating })
+    };
+    let ratings = RatingTable {
+        names: (0..shelves.len()).map(|at| format!("r{at}")).collect(),
+        shelves: shelves.iter().map(|s| (0..).zip(s.chars()).filter_map(rated).collect()).collect(),
+    };
+    let catalogue = Catalogue::fit(&Blanks.all_features().unwrap());
+    let (community, fits) = (Snapshot::fit(&catalogue, ratings), Fits::new(&Blanks));
+    let options = ModelOptions { kind, ..ModelOptions::default() };
+    let model = options.build(&catalogue, &community, &fits).unwrap();
+    question(&*model.advise(Some(ReaderId(0))).unwrap())
+}
+
+#[test]
+fn popular_lists_by_likes_at_every_length_and_breaks_ties_as_all_lists_do() {
+    let expected = [(1, 3.0), (4, 2.0), (3, 2.0), (2, 2.0), (5, 1.0), (7, 0.0), (6, 0.0)];
+    ask(ModelKind::Popular, &["5", "555555", "55555", "55----1"], |advice| {
+        for count in 1..=7 {
+            let list = advice.best(&Scope::default(), count).unwrap();
+            let list: Vec<_> = list.iter().map(|s| (s.document.0, s.score)).collect();
+            assert_eq!(list, expected[..count]);
+        }
+        assert!(advice.claims().is_empty());
+    });
+}
+
+#[test]
+fn a_model_of_neighbours_says_when_a_reader_has_no_stars_or_no_link_to_an_unrated_paper() {
+    let cases = [("52", None), ("oo", Some(Gap::NoStars)), ("-----52", Some(Gap::Isolated))];
+    for kind in [ModelKind::Ubcf, ModelKind::McfCosine, ModelKind::Ibcf] {
+        for (mine, gap) in cases {
+            assert_eq!(ask(kind, &[mine, "53511", "4552"], |advice| advice.gap()), gap, "{kind:?}");
+        }
+    }
+    assert_eq!(ask(ModelKind::Ibcf, &["551", "551"], |advice| advice.gap()), Some(Gap::Isolated));
+}
+
+#[test]
+fn a_reason_names_the_nearest_paper_that_holds_the_prediction_up() {
+    // Paper 2 has the cosines 2/√5 with paper 0 and 1/√5 with paper 1.
+    for (mine, paper, stars) in [("52", 0, 5.0), ("25", 1, 5.0), ("44", 0, 4.0)] {
+        let pick = Pick::from(Scored { document: DocumentId(2), score: 0.0, tie: 0 });
+        let grounds = ask(ModelKind::Ibcf, &[mine, "53511", "4552"], |a| a.grounds(&[pick]));
+        let ground =
+            Ground::ScoredAlike(DocumentId(paper), Criterion::Overall, Score::nearest(stars));
+        assert_eq!(grounds.unwrap(), [[ground]]);
+    }
+}
