@@ -24,12 +24,18 @@ impl Records for Blanks {
     }
 }
 
-/// Asks a model about the first reader. A shelf has a digit for each paper's stars, `o` for a
-/// paper that is owned, and `-` for one that is not rated.
+/// Asks a model's advice for the first reader.
 fn ask<T>(kind: ModelKind, shelves: &[&str], question: impl Fn(&dyn Advice) -> T) -> T {
+    let options = ModelOptions { kind, ..ModelOptions::default() };
+    built(&options, shelves, |model, _| question(&*model.advise(Some(ReaderId(0))).unwrap()))
+}
+
+/// A shelf has a digit for each paper's stars on every criterion, `o` for a paper that is owned,
+/// and `-` for one that is not rated.
+fn built<T>(options: &ModelOptions, shelves: &[&str], work: impl Fn(&dyn Model, &Fits) -> T) -> T {
     let rated = |(id, mark): (u32, char)| {
         let stars = mark.to_digit(10).map(|stars| Score::nearest(stars.into()));
-        let scores = Scores::from_fn(|criterion| stars.filter(|_| criterion == Criterion::Overall));
+        let scores = Scores::from_fn(|_| stars);
         let rating =
             crate::Rating { scores, owned: (mark == 'o').then_some(1), ..Default::default() };
         (mark != '-').then_some(Rated { document: DocumentId(id), rating })
@@ -40,9 +46,8 @@ fn ask<T>(kind: ModelKind, shelves: &[&str], question: impl Fn(&dyn Advice) -> T
     };
     let catalogue = Catalogue::fit(&Blanks.all_features().unwrap());
     let (community, fits) = (Snapshot::fit(&catalogue, ratings), Fits::new(&Blanks));
-    let options = ModelOptions { kind, ..ModelOptions::default() };
     let model = options.build(&catalogue, &community, &fits).unwrap();
-    question(&*model.advise(Some(ReaderId(0))).unwrap())
+    work(&*model, &fits)
 }
 
 #[test]
@@ -79,4 +84,46 @@ fn a_reason_names_the_nearest_paper_that_holds_the_prediction_up() {
             Ground::ScoredAlike(DocumentId(paper), Criterion::Overall, Score::nearest(stars));
         assert_eq!(grounds.unwrap(), [[ground]]);
     }
+}
+
+#[test]
+fn popular_predicts_damped_means_and_a_criterion_lists_what_is_scored_above_the_mean() {
+    // The mean is 3.
+    let shelves = ["", "4531", "41"];
+    let options = ModelOptions { kind: ModelKind::Popular, ..ModelOptions::default() };
+    built(&options, &shelves, |model, _| {
+        let predicted = model.predict(None, &[0, 3].map(DocumentId)).unwrap();
+        for (scores, expected) in predicted.iter().zip([3.0 + 2.0 / 5.0, 3.0 - 2.0 / 4.0]) {
+            assert!((scores.overall().unwrap().get() - expected).abs() < 1e-6);
+        }
+        let advice = model.advise(None).unwrap();
+        let lists = advice.by_criterion(&Scope::default(), 2).unwrap();
+        assert_eq!(lists.iter().map(|list| list.1.len()).collect::<Vec<_>>(), [8, 1, 1, 1, 1]);
+        assert_eq!((lists[1].1[0].document, advice.gap()), (DocumentId(0), Some(Gap::NoRatings)));
+    });
+}
+
+#[test]
+fn a_setting_that_a_model_has_no_use_for_is_remarked_on() {
+    let cases = [
+        (ModelKind::Ubcf, None, 0),
+        (ModelKind::Ubcf, Some(5), 1),
+        (ModelKind::Content, Some(5), 0),
+    ];
+    for (kind, lsa_rank, remarks) in cases {
+        let options = ModelOptions { kind, lsa_rank, ..ModelOptions::default() };
+        assert_eq!(built(&options, &["5"], |_, fits| fits.remarks().len()), remarks, "{kind:?}");
+    }
+}
+
+#[test]
+fn a_weighted_mean_of_fours_reaches_a_threshold_of_four_on_every_criterion() {
+    let threshold = Some(Score::nearest(4.0));
+    let options = ModelOptions { kind: ModelKind::Ibcf, threshold, ..ModelOptions::default() };
+    built(&options, &["44", "53511", "4552"], |model, _| {
+        let advice = model.advise(Some(ReaderId(0))).unwrap();
+        let scope = Scope::default().within(vec![DocumentId(2)]);
+        let lists = advice.by_criterion(&scope, 1).unwrap();
+        assert_eq!(lists.iter().map(|list| list.1.len()).collect::<Vec<_>>(), [1; 5]);
+    });
 }

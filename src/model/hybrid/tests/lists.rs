@@ -96,6 +96,7 @@ fn a_threshold_that_every_paper_reaches_changes_nothing() {
         assert!(advice.claims().len() > 1);
         let predicted = model.predict_all(&[(Some(ME), papers.clone())]).unwrap();
         assert_eq!(predicted[0].len(), papers.len());
+        assert_eq!(model.predict(Some(ME), &papers).unwrap(), predicted[0]);
         let gap = model.advise(None).unwrap().gap();
         (
             advice.claims(),
