@@ -134,3 +134,17 @@ fn what_is_new_goes_to_the_named_record_and_the_rest_stays_unless_it_would_outwe
     };
     store.write(trial).unwrap();
 }
+
+#[test]
+fn upkeep_is_left_to_whoever_holds_its_lock_and_otherwise_done_at_once() {
+    let bench = Bench::new();
+    bench.like("ann", [1]);
+    let waiting = || {
+        bench.upkeep().settle_if_free(Effort::Needed).unwrap();
+        bench.state().pending_readers
+    };
+    let lock = bench.upkeep().lock().unwrap();
+    assert_eq!(waiting(), 1);
+    drop(lock);
+    assert_eq!(waiting(), 0);
+}
