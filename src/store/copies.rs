@@ -43,6 +43,8 @@ impl Store {
     /// Rows are copied unread, and a copy that cannot be restored must not push out one that can.
     fn vet_copy(&self, path: &Path) -> Result<()> {
         let copy = Self { connection: Connection::open(path)?.into(), path: path.to_owned() };
+        // Each reference that is followed would otherwise be a read from the system.
+        copy.connection().execute_batch("PRAGMA mmap_size = 2000000000")?;
         match copy.faults()?.into_iter().next() {
             Some(problem) => Err(Error::Damaged { path: self.path.clone(), problem }),
             None => copy.each_document(|_, _| Ok(())),

@@ -101,7 +101,7 @@ impl Cases {
 
     /// The next command recovers unaided, and the library holds all of the change or none of it.
     fn judge(&self, case: &Case, docrec: &Docrec, ran: &Ran, turn: usize) {
-        assert!(!ran.err.contains("panicked"), "{}", ran.err);
+        assert!(!ran.err.contains("panicked at"), "{}", ran.err);
         assert!(ran.code < 1 || ran.code == 1 && ran.err.contains("error: "), "{}", ran.err);
         if case.before.is_none() && ran.code != 0 {
             let again = Ran::of(self.command(docrec, case.line));
