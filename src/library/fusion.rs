@@ -6,8 +6,8 @@ use super::{Library, View};
 use crate::Result;
 use crate::catalogue::Scope;
 use crate::ids::DocumentId;
-use crate::math;
-use crate::model::{Community, Scored};
+
+use crate::model::Community;
 use crate::text::{Index, Query};
 
 /// How far down each ranking is read, at least.
@@ -28,7 +28,7 @@ impl Library {
         top: usize,
     ) -> Result<Vec<(DocumentId, f32)>> {
         let index = view.upkeep.index()?;
-        let by_words = |count| Ok(best_first(view, index.search(query, count)?.into_iter(), count));
+        let by_words = |count| Ok(view.best_first(index.search(query, count)?.into_iter(), count));
         let vectors = if query.words.is_empty() { None } else { view.embeddings()? };
         let Some(vectors) = vectors else { return by_words(top) };
         let depth = DEPTH.max(top);
@@ -46,7 +46,7 @@ impl Library {
         near.retain(|&document| cosine(document) >= Some(RELATED));
         let all = by_words.iter().copied().chain(near).unique();
         let by_meaning = all.filter_map(|document| Some((document, cosine(document)?)));
-        let by_meaning = best_first(view, by_meaning, usize::MAX).into_iter().map(|found| found.0);
+        let by_meaning = view.best_first(by_meaning, usize::MAX).into_iter().map(|found| found.0);
 
         // Places by meaning are among the documents that have a vector, so they are spread over all.
         let embedded = by_words.iter().filter(|&&document| vectors.has(document)).count();
@@ -60,19 +60,8 @@ impl Library {
         // A document without a vector is taken to have the same place in both rankings.
         let stand_ins = by_words.clone().filter(|found| !vectors.has(found.0));
         let parts = by_words.chain(stand_ins).chain(by_meaning.enumerate().map(worth(spread)));
-        Ok(best_first(view, parts.into_grouping_map().sum().into_iter(), top))
+        Ok(view.best_first(parts.into_grouping_map().sum().into_iter(), top))
     }
-}
-
-fn best_first(
-    view: &View,
-    found: impl Iterator<Item = (DocumentId, f32)>,
-    count: usize,
-) -> Vec<(DocumentId, f32)> {
-    let scored =
-        |(document, score)| Scored { document, score, tie: view.catalogue.facts(document).tie };
-    let best = math::top(found.map(scored).collect(), count, Scored::order);
-    best.into_iter().map(|scored| (scored.document, scored.score)).collect()
 }
 
 /// The documents that meet all of `query` but its loose words.

@@ -76,13 +76,8 @@ impl Library {
             if let Some(mut meaning) = meaning {
                 meaning.calibrate(&mut found);
             }
-            let scored = found.into_iter().map(|(document, score)| Scored {
-                document,
-                score: score.min(1.0),
-                tie: catalogue.facts(document).tie,
-            });
-            let best = math::top(scored.filter(|s| s.score > 0.0).collect(), top, Scored::order);
-            view.hits(best.into_iter().map(|scored| (scored.document, scored.score)))
+            let capped = found.into_iter().map(|(document, score)| (document, score.min(1.0)));
+            view.hits(view.best_first(capped.filter(|found| found.1 > 0.0), top).into_iter())
         })
     }
 
@@ -115,6 +110,18 @@ impl Library {
 }
 
 impl View<'_> {
+    /// The `count` best of `found`, with equals in an order that follows their names.
+    pub(super) fn best_first(
+        &self,
+        found: impl Iterator<Item = (DocumentId, f32)>,
+        count: usize,
+    ) -> Vec<(DocumentId, f32)> {
+        let scored =
+            |(document, score)| Scored { document, score, tie: self.catalogue.facts(document).tie };
+        let best = math::top(found.map(scored).collect(), count, Scored::order);
+        best.into_iter().map(|scored| (scored.document, scored.score)).collect()
+    }
+
     /// The index and the catalogue can still hold a document that is being removed.
     fn hits(&self, found: impl Iterator<Item = (DocumentId, f32)>) -> Result<Vec<Hit>> {
         let hit =

@@ -16,7 +16,7 @@ pub use matrix::{
 };
 pub use numbering::{Numbering, Weights};
 pub use scratch::Scratch;
-pub use select::{highest, keep_first, marked, strongest, top};
+pub use select::{each_mark, highest, keep_first, marked, strongest, top};
 pub use sparse::{Entry, INDEX_LIMIT, Packed, Rows, Vector, warm, width};
 
 /// Scales `weights` to length 1, unless all are zero.

@@ -2,7 +2,7 @@
 
 use multiversion::multiversion;
 
-use super::{Entry, Vector};
+use super::{Entry, Vector, each_mark};
 
 /// Numbers a set of indices from 1, in their order. Number 0 stands for all others.
 pub struct Numbering {
@@ -43,11 +43,8 @@ impl Numbering {
     /// The indices, in the order of their numbers.
     pub fn indices(&self) -> Vec<u32> {
         let mut indices = Vec::with_capacity(self.size());
-        for (start, &[mut bits, _]) in (0..).step_by(32).zip(&self.words) {
-            while bits != 0 {
-                indices.push(start + bits.trailing_zeros());
-                bits &= bits - 1;
-            }
+        for (start, &[bits, _]) in (0..).step_by(32).zip(&self.words) {
+            each_mark(bits.into(), |at| indices.push(start + at));
         }
         indices
     }

@@ -48,11 +48,7 @@ pub fn highest<T: Copy + Default + PartialOrd>(scores: &[T], count: usize) -> Ve
     let reaches = |score: T| (score >= floor) & (score > zero);
     let mut places = Vec::with_capacity(2 * count);
     for (start, chunk) in (0..).step_by(LANES).zip(scores.chunks(LANES)) {
-        let mut marks = marked(chunk, reaches);
-        while marks != 0 {
-            places.push(start + marks.trailing_zeros());
-            marks &= marks - 1;
-        }
+        each_mark(marked(chunk, reaches), |at| places.push(start + at));
     }
     if let Some(floor) = nth_highest(places.iter().map(|&at| scores[at as usize]).collect(), count)
     {
@@ -74,6 +70,15 @@ pub fn marked<T: Copy>(items: &[T], test: impl Fn(T) -> bool) -> u64 {
     let byte =
         |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
     flags.as_chunks().0.iter().rev().fold(0, |marks, eight| marks << 8 | byte(eight))
+}
+
+/// Visits the place of each bit that is set, the lowest first.
+#[inline(always)]
+pub fn each_mark(mut marks: u64, mut visit: impl FnMut(u32)) {
+    while marks != 0 {
+        visit(marks.trailing_zeros());
+        marks &= marks - 1;
+    }
 }
 
 /// `rank` counts from 1. No value is NaN.

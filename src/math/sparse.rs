@@ -112,7 +112,6 @@ impl Packed {
 }
 
 /// Rows of entries, end to end. Row `i` is `entries[starts[i]..starts[i + 1]]`.
-#[derive(Default)]
 pub struct Rows {
     pub starts: Vec<u32>,
     pub entries: Vec<Entry>,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::math::marked;
+use crate::math::{each_mark, marked};
 
 /// Replaces `spans` by the place of each run of letters and digits. Chinese and Japanese have no
 /// spaces, so they come as overlapping pairs of characters. `edges` is work space.
@@ -14,12 +14,8 @@ pub fn split(text: &str, edges: &mut Vec<usize>, spans: &mut Vec<Range<usize>>) 
     edges.clear();
     for (start, block) in (0..).step_by(64).zip(text.as_bytes().chunks(64)) {
         let marks = marked(block, wordy);
-        let mut changes = marks ^ (marks << 1 | inside);
+        each_mark(marks ^ (marks << 1 | inside), |at| edges.push(start + at as usize));
         inside = marks >> 63;
-        while changes != 0 {
-            edges.push(start + changes.trailing_zeros() as usize);
-            changes &= changes - 1;
-        }
     }
     edges.push(text.len());
     let runs = edges.as_chunks().0.iter().map(|&[start, end]| start..end);

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::Resident;
 use crate::catalogue::{Catalogue, arrays};
 use crate::store::{Backups, State, THESAURUS};
-
 use crate::text::{Analyzer, Index, STARTER_THESAURUS};
 use crate::{Error, Progress, Result, files};
 
