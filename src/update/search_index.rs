@@ -188,6 +188,9 @@ impl Upkeep<'_> {
     fn empty_index_folder(&self, _lock: &Lock) -> Result<()> {
         let folder = self.index_folder();
         self.folder.index.clear();
+        // Without its list of segments, whatever a kill leaves of the index is not taken for one.
+        let list = folder.join("meta.json");
+        files::remove(&list).map_err(Error::at(&list))?;
         // Whoever opens the index just now can leave a lock file in the way, once.
         let removed = files::remove(&folder).or_else(|_| files::remove(&folder));
         removed.and_then(|()| files::make_folder(&folder)).map_err(Error::at(&folder))
