@@ -51,7 +51,7 @@ pub fn grounds(outlook: &Outlook, picks: &[Pick]) -> Result<Vec<Vec<Ground>>> {
             grounds.extend((text.words > 0.0).then(terms));
         }
         let (voted, voters) = (outlook.votes.get(document) > 0.0, outlook.votes.heads(document));
-        grounds.extend((voted && voters > 0).then_some(Ground::Peers(voters)));
+        grounds.extend(voted.then_some(Ground::Peers(voters)));
         if grounds.is_empty() {
             grounds.push(outlook.model.community.standing(document)?.fame());
         }

@@ -68,11 +68,7 @@ impl<'a> Kernel<'a> {
         let point = |&document: &DocumentId| {
             let raters = self.baseline.raters(document).0;
             let squares: f32 = raters.iter().map(|&v| weight[v as usize]).sum();
-            let date = self
-                .catalogue
-                .facts(document)
-                .years()
-                .filter(|_| self.field.is_none() && self.dates.0 > 0.0);
+            let date = self.catalogue.facts(document).years().filter(|_| self.field.is_none());
             Point {
                 raters,
                 merit: self.baseline.merit(document),
