@@ -260,6 +260,14 @@ fn an_empty_database_is_a_loss_only_in_a_folder_that_has_been_used() {
     assert!(folder.has_database().unwrap());
 }
 
+#[cfg(unix)]
+#[test]
+fn a_folder_that_cannot_be_looked_into_is_an_error_and_not_an_absent_library() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let error = Folder::new(file.path()).has_database().unwrap_err().to_string();
+    assert!(error.contains(file.path().to_str().unwrap()), "{error}");
+}
+
 #[test]
 fn a_rebuild_counts_the_terms_again() {
     let bench = Bench::new();

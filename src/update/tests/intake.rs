@@ -1,7 +1,7 @@
 //! When a record is one that the library has.
 
 use super::*;
-use crate::update::documents::{Outcome, lookup_keys, name_key};
+use crate::update::documents::{Outcome, lookup_keys, name_key, unrelated};
 
 const TITLE: &str = "Deep learning for protein folding";
 
@@ -99,4 +99,42 @@ fn a_record_is_found_by_its_id_its_citation_key_and_its_doi_in_any_case() {
         ["some-NAME", "byron2020", "10.1000/A", "", "other"].map(finds),
         [true, true, true, false, false]
     );
+}
+
+#[test]
+fn a_record_with_a_long_id_is_found_by_the_short_one_that_lists_show() {
+    let record = Record { id: "https://example.org/papers?id=1".into(), ..Record::default() };
+    assert_eq!(record.short_id().len(), 7);
+    assert!(lookup_keys(&record, &record.id).contains(&name_key(&record.short_id())));
+}
+
+#[test]
+fn a_revision_may_have_any_title_of_its_paper_but_a_record_without_one_vouches_for_none() {
+    let (bench, mars) = (Bench::new(), paper("Tides on Mars", "", ""));
+    let titled = |title| paper(title, "", "10.1000/a");
+    assert_eq!(bench.after(&[titled(TITLE), titled("")], &mars, false).0, "clash");
+    assert_eq!(bench.after(&[titled(&mars.title), titled(TITLE)], &mars, false).0, "merged");
+}
+
+#[test]
+fn titles_that_share_half_of_their_pairs_of_letters_are_related() {
+    assert_eq!(["tidal", "tiger"].map(|title| unrelated("tides", title)), [false, true]);
+}
+
+#[test]
+fn an_old_record_that_comes_again_does_not_outrank_its_revision() {
+    let known = ["Tides", "Tides on Mars"].map(|title| paper(title, "", ""));
+    let documents = Bench::new().after(&known, &known[0], false).1;
+    assert_eq!(documents, [("Tides on Mars".into(), 2)]);
+}
+
+#[test]
+fn of_two_papers_that_fit_equally_a_record_joins_the_one_with_its_very_title_or_else_the_older() {
+    let (bench, upper, lower) = (Bench::new(), TITLE.to_uppercase(), TITLE.to_lowercase());
+    let unnamed = |title, doi| Record { id: String::new(), ..paper(title, "Ada Byron", doi) };
+    let known = [unnamed(TITLE, "10.1000/a"), unnamed(&upper, "10.1000/b")];
+    for (title, expected) in [(TITLE, [2, 1]), (&upper, [1, 2]), (&lower, [2, 1])] {
+        let documents = bench.after(&known, &unnamed(title, ""), false).1;
+        assert_eq!(documents.iter().map(|d| d.1).collect::<Vec<_>>(), expected, "{title}");
+    }
 }

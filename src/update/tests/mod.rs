@@ -2,6 +2,7 @@
 
 mod files;
 mod intake;
+mod items;
 mod readers;
 
 use tempfile::TempDir;
