@@ -165,6 +165,8 @@ fn every_model_serves_an_empty_library_a_stranger_and_a_reader_alone() {
         assert_eq!(notice(&nothing, model), "empty-library", "{model}");
         assert_eq!(notice(&docrec, model), "no-ratings", "{model}");
         assert_eq!(numbers(&docrec, "overall", &["predict", "a", "--model", model]), [3.0]);
+        let warned = docrec.run(&["predict", "a", "--model", model]).err.contains("no evidence");
+        assert_eq!(warned, papers_models().contains(model), "{model}");
     }
     docrec.import([json!({"id": "b"})], &["--liked"]);
     papers_models().iter().for_each(|model| assert_eq!(notice(&docrec, model), "no-stars"));

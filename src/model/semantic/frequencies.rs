@@ -107,7 +107,11 @@ mod tests {
         assert_eq!(of((0..60).map(|n| vec![n % 4])).class(), AttributeClass::Single);
         assert_eq!(of((0..60).map(|n| vec![n % 4, n % 3])).class(), AttributeClass::Multi);
         assert_eq!(of((0..60).map(|n| vec![n % 40])).class(), AttributeClass::Dependent);
-        assert_eq!(of((0..900).map(|n| vec![n % 300])).class(), AttributeClass::Dependent);
+        let with_values = |values: u32| of((0..900).map(|n| vec![n % values])).class();
+        assert_eq!(
+            [256, 257].map(with_values),
+            [AttributeClass::Single, AttributeClass::Dependent]
+        );
         let with_lone = |lone| of((0..60).map(|n| vec![if n < lone { n } else { 99 }])).class();
         assert_eq!([6, 7].map(with_lone), [AttributeClass::Single, AttributeClass::Dependent]);
     }

@@ -203,3 +203,20 @@ fn subtract(matrix: &mut Matrix, outer: &[f32], inner: &[f32]) {
         line.iter_mut().for_each(|(at, value)| *value -= offset + inner[at]);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_damping_is_5_until_there_are_two_readers_and_one_has_two_scores() {
+        let damping = |readers: &[&[f32]]| {
+            let append = |matrix: Matrix, scores: &&[f32]| matrix.append_outer(scores);
+            reader_damping(&readers.iter().fold(Matrix::empty(sprs::CSR, 3), append))
+        };
+        assert_eq!(damping(&[&[-1.0, 0.5, 0.5], &[]]), 5.0);
+        assert_eq!(damping(&[&[-1.0], &[0.5], &[0.5]]), 5.0);
+        // The mean squares are 1 within and 1.5 among readers, whose variance is (1.5 − 1) / 3.
+        assert_eq!(damping(&[&[-1.5, -0.5, 0.5], &[-0.5, 0.5, 1.5]]), 6.0);
+    }
+}

@@ -102,3 +102,57 @@ fn where_a_reader_has_no_evidence_the_scores_of_others_stand_in() {
         assert_eq!(ground, Some(Ground::Praised(criterion, 1)));
     }
 }
+
+/// The papers on the topic's list, when lists of `count` are asked for.
+fn by_topic(world: &World, reader: Option<ReaderId>, scope: &Scope, count: usize) -> Vec<u32> {
+    let model = world.model();
+    let lists = Outlook::new(&model, reader, None).unwrap().by_criterion(scope, count).unwrap();
+    lists[Criterion::Topic as usize].1.iter().map(|scored| scored.document.0).collect()
+}
+
+/// A shelf of scores for the topic alone.
+fn topical(scores: impl IntoIterator<Item = (u32, f64)>) -> Vec<Rated> {
+    let mut shelf = scored(scores);
+    for Rated { rating, .. } in &mut shelf {
+        rating.scores = Scores::default().with(Criterion::Topic, rating.scores.overall().unwrap());
+    }
+    shelf
+}
+
+#[test]
+fn a_criterion_draws_on_the_best_fifty_however_many_match_as_well() {
+    let papers = worded((0..200).map(|at| if at < 70 { "quark" } else { "lemur" }));
+    let world = World::of(&papers, vec![scored([(0, 5.0)])]);
+    let lengths = [10, 60].map(|count| by_topic(&world, Some(ME), &Scope::default(), count).len());
+    assert_eq!(lengths, [50, 60]);
+}
+
+#[test]
+fn for_a_stranger_a_criterion_draws_on_every_starter() {
+    // The starter in place 80 scores 1 / (1 + 80 / 20), less than a quarter of the first.
+    let dated = |at: u32| Record { date: (2020 - at).to_string(), ..Record::default() };
+    let papers: Vec<_> = (0..90).map(dated).collect();
+    let world = World::of(&papers, vec![topical([(80, 5.0), (81, 1.0)])]);
+    assert_eq!(by_topic(&world, None, &Scope::default(), 90), [80]);
+}
+
+#[test]
+fn where_the_best_match_scores_nothing_the_scores_of_others_give_the_order() {
+    let papers = worded(["quark", "quark", "", "", ""]);
+    let scope = Scope::default().within([2, 3, 4].map(DocumentId).into());
+    for (stars, expected) in [([5.0, 4.0, 1.0], [2, 3]), ([4.0, 5.0, 1.0], [3, 2])] {
+        let world = World::of(&papers, vec![scored([(0, 5.0)]), topical((2..).zip(stars))]);
+        assert_eq!(by_topic(&world, Some(ME), &scope, 3), expected);
+    }
+}
+
+#[test]
+fn equal_scores_or_equal_dates_make_no_date_suit_better_than_another() {
+    // Single precision cannot hold the mean of these three days.
+    let equal_scores = [2020.0, 2020.003, 2020.008].map(|date| (date, Score::nearest(5.0)));
+    assert_eq!(Leaning::of(&equal_scores).fit(2024.0), 0.0);
+    // Two scores whose mean is 2 ask for more by 2 × ½ / 3, and a third is taken for granted.
+    let equal_dates = Leaning::of(&[1.0, 3.0].map(|stars| (2020.0, Score::nearest(stars))));
+    assert_eq!(equal_dates.fit(2024.0), 0.0);
+    near(equal_dates.or_more(), 2.0 / 3.0, 1e-6, "strength");
+}

@@ -168,3 +168,16 @@ fn three_stray_likes_claim_half_of_their_share() {
     assert_eq!((strays.mixed, strays.examples), (true, [0, 1, 2].map(DocumentId).into()));
     near(strays.claim, 0.015, 1e-5, "claim");
 }
+
+#[test]
+fn the_first_of_equal_interests_takes_a_paper_and_one_that_shares_no_word_has_no_nearest() {
+    let world = World::of(&worded(["quark", "quark", "quark", "lemur"]), Vec::new());
+    let interests = [0, 1].map(|paper| Interest {
+        examples: vec![DocumentId(paper)],
+        bar: 0.12,
+        ..Interest::default()
+    });
+    let found = kinships(&interests, &[2, 3].map(DocumentId), &world.catalogue);
+    let found = found.iter().map(|kin| (kin.interest, kin.nearest.map(|nearest| nearest.0)));
+    assert_eq!(found.collect_vec(), [(0, Some(DocumentId(0))), (0, None)]);
+}

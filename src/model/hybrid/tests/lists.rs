@@ -21,7 +21,7 @@ fn a_library_too_large_to_score_whole_still_offers_the_most_voted_and_the_booste
 
     let votes = |paper| (paper, outlook.votes.get(paper).into());
     let ranked = best(world.unrated(ME).into_iter().map(votes), 300);
-    for (skipped, count) in [(0, 40), (0, 110), (100, 10)] {
+    for (skipped, count) in [(0, 40), (0, 50), (0, 110), (100, 10)] {
         let scope = Scope::default().without(ranked[..skipped].iter().map(|r| r.0).collect());
         let list = outlook.best(&scope, count).unwrap();
         assert_eq!(list.len(), count);

@@ -5,6 +5,8 @@ mod interests;
 mod lists;
 mod meaning;
 mod readers;
+mod reasons;
+mod rocchio;
 mod scores;
 mod stars;
 
@@ -142,6 +144,14 @@ fn papers(seed: u64) -> Vec<Record> {
         }
     };
     (0..PAPERS).map(paper).collect()
+}
+
+/// A paper for each abstract.
+fn worded<'a>(abstracts: impl IntoIterator<Item = &'a str>) -> Vec<Record> {
+    abstracts
+        .into_iter()
+        .map(|words| Record { summary: words.into(), ..Record::default() })
+        .collect()
 }
 
 /// A shelf of overall scores, all of one moment.

@@ -94,6 +94,21 @@ fn the_profile_and_its_discount_fade_as_the_likes_fill_the_library() {
 }
 
 #[test]
+fn feedback_takes_only_papers_that_match_and_fades_as_the_profile_does() {
+    let mut mostly_blank = papers(1);
+    mostly_blank[30..].iter_mut().for_each(|paper| *paper = Record::default());
+    for (papers, likes) in [(mostly_blank, 3), (papers(1), 80)] {
+        let world = World::of(&papers, vec![scored((0..likes).map(|paper| (paper, 4.0)))]);
+        let model = world.model();
+        let outlook = Outlook::new(&model, Some(ME), None).unwrap();
+        let expected = Rocchio::whole(&world).fed_back(&outlook, false).query();
+        for (found, weight) in dense(outlook.lens(None).terms.clone()).into_iter().zip(expected) {
+            near(found, weight, 1e-3, likes);
+        }
+    }
+}
+
+#[test]
 fn middling_scores_stand_in_for_likes_only_where_there_are_none() {
     let profile = |stars: &[f64]| {
         let world = World::of(&papers(1), vec![scored((0..).zip(stars.iter().copied()))]);

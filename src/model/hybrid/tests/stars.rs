@@ -181,3 +181,18 @@ fn a_score_that_was_taken_back_loses_its_part_in_the_papers_damped_mean() {
         );
     }
 }
+
+#[test]
+fn a_file_that_names_a_rater_beyond_its_readers_gives_the_damped_mean() {
+    let shelves = [5.0, 3.0, 3.0].map(|stars| scored([(0, stars), (1, 6.0 - stars)]));
+    let world = World::of(&papers(1), shelves.into());
+    let (fit, folder) = (Stars::fit(&world.community.ratings), tempfile::tempdir().unwrap());
+    let (mut arrays, file) = (fit.arrays(), folder.path().join("stars"));
+    let raters = std::mem::replace(&mut arrays[4], bytemuck::cast_slice(&[0u32, 1, 3, 0, 1, 2]));
+    assert_eq!(bytemuck::cast_slice::<_, u32>(raters), [0, 1, 2, 0, 1, 2]);
+    arrays::write(&file, &arrays).unwrap();
+    let stars = Stars::take(&mut Arrays::open(&file).unwrap()).unwrap();
+    let rater = Rater { id: None, shelf: &[], catalogue: &world.catalogue };
+    let found = stars.predict(rater, &[DocumentId(0)], 0)[0].overall().unwrap();
+    near(found.get(), 3.0 + 2.0 / (3.0 + 3.0), 1e-5, "the damped mean");
+}

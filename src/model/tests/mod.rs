@@ -1,5 +1,8 @@
 //! The baselines' lists and reasons, and when they have nothing to go on.
 
+mod attributes;
+mod neighbours;
+
 use super::*;
 use crate::Record;
 use crate::catalogue::{Catalogue, Facts, Features};
@@ -33,6 +36,15 @@ fn ask<T>(kind: ModelKind, shelves: &[&str], question: impl Fn(&dyn Advice) -> T
 /// A shelf has a digit for each paper's stars on every criterion, `o` for a paper that is owned,
 /// and `-` for one that is not rated.
 fn built<T>(options: &ModelOptions, shelves: &[&str], work: impl Fn(&dyn Model, &Fits) -> T) -> T {
+    built_on(Fits::new(&Blanks), options, shelves, work)
+}
+
+fn built_on<T>(
+    fits: Fits,
+    options: &ModelOptions,
+    shelves: &[&str],
+    work: impl Fn(&dyn Model, &Fits) -> T,
+) -> T {
     let rated = |(id, mark): (u32, char)| {
         let stars = mark.to_digit(10).map(|stars| Score::nearest(stars.into()));
         let scores = Scores::from_fn(|_| stars);
@@ -45,7 +57,7 @@ fn built<T>(options: &ModelOptions, shelves: &[&str], work: impl Fn(&dyn Model, 
         shelves: shelves.iter().map(|s| (0..).zip(s.chars()).filter_map(rated).collect()).collect(),
     };
     let catalogue = Catalogue::fit(&Blanks.all_features().unwrap());
-    let (community, fits) = (Snapshot::fit(&catalogue, ratings), Fits::new(&Blanks));
+    let community = Snapshot::fit(&catalogue, ratings);
     let model = options.build(&catalogue, &community, &fits).unwrap();
     work(&*model, &fits)
 }
@@ -126,4 +138,41 @@ fn a_weighted_mean_of_fours_reaches_a_threshold_of_four_on_every_criterion() {
         let lists = advice.by_criterion(&scope, 1).unwrap();
         assert_eq!(lists.iter().map(|list| list.1.len()).collect::<Vec<_>>(), [1; 5]);
     });
+}
+
+#[test]
+fn where_nothing_is_scored_every_model_predicts_3_overall_and_nothing_else() {
+    let expected = Scores::default().with(Criterion::Overall, Score::nearest(3.0));
+    for &kind in <ModelKind as clap::ValueEnum>::value_variants() {
+        let options = ModelOptions { kind, ..ModelOptions::default() };
+        let found = built(&options, &["o"], |model, _| model.predict(None, &[DocumentId(1)]));
+        assert_eq!(found.unwrap(), [expected], "{kind:?}");
+    }
+}
+
+/// Advice that has one list, and leaves the rest to the trait.
+struct Plain(Vec<Scored>);
+
+impl Advice for Plain {
+    fn best(&self, _: &Scope, count: usize) -> Result<Vec<Scored>> {
+        Ok(self.0[..count].into())
+    }
+
+    fn grounds(&self, picks: &[Pick]) -> Result<Vec<Vec<Ground>>> {
+        Ok(vec![Vec::new(); picks.len()])
+    }
+
+    fn gap(&self) -> Option<Gap> {
+        None
+    }
+}
+
+#[test]
+fn a_model_with_one_list_offers_it_as_the_overall_one_and_puts_no_paper_in_an_interest() {
+    let papers = [4, 2].map(DocumentId);
+    let list = papers.map(|document| Scored { document, score: 1.0, tie: 0 });
+    let advice = Plain(list.into());
+    let lists = advice.by_criterion(&Scope::default(), 1).unwrap();
+    assert_eq!(lists, [(Criterion::Overall, vec![list[0]])]);
+    assert_eq!(advice.interests_of(&papers), [None, None]);
 }
