@@ -21,6 +21,18 @@ pub fn normal(text: &str) -> String {
     }
 }
 
+/// Whether this is a spreadsheet's count of days from 1982 to 2064. Those run from 1900 or from
+/// 1904, so none is a clear date.
+pub fn counts_days(text: &str) -> bool {
+    text.parse().is_ok_and(|count| (3e4..6e4).contains(&count))
+}
+
+/// Says that `text` could be more than one date, or none.
+pub fn unclear(text: &str) -> String {
+    let cause = if counts_days(text) { ", but a spreadsheet's count of days" } else { "" };
+    format!("'{text}' is not a clear date{cause}: write it as 2025-06-30")
+}
+
 /// The moment of a date with an optional time of day, or of seconds or milliseconds since 1970.
 /// A time without an offset is in UTC.
 pub fn moment(text: &str) -> Option<Time> {

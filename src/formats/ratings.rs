@@ -250,11 +250,8 @@ impl Columns {
     }
 
     fn moment(&self, text: &str) -> Result<Time, String> {
-        // Spreadsheets count days from 1900 or from 1904, so such a count is no clear date.
-        // Among seconds, those of 1982 to 2064 give it away.
-        let days = if self.has_dates { f64::MIN..1e5 } else { 3e4..6e4 };
-        let counts_days = text.parse().is_ok_and(|count| days.contains(&count));
-        let moment = date::moment(text).filter(|_| !counts_days);
-        moment.ok_or_else(|| format!("'{text}' is not a clear date: write it as 2025-06-30"))
+        let is_small = || self.has_dates && text.parse().is_ok_and(|count: f64| count < 1e5);
+        let moment = date::moment(text).filter(|_| !date::counts_days(text) && !is_small());
+        moment.ok_or_else(|| date::unclear(text))
     }
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::clean::PLACEHOLDERS;
 use super::input::Peeked;
 use super::table::{self, Header};
-use super::{FileFormat, Output, TextFormat, fields, names, xlsx};
+use super::{FileFormat, Output, TextFormat, date, fields, names, xlsx};
 use crate::{Error, Record, Result};
 
 pub const FORMAT: TextFormat = TextFormat { recognises: |head| header(head).is_some(), read };
@@ -68,7 +68,11 @@ fn read_rows(header: &Header, text: impl BufRead, out: &mut Output) -> Result<()
                 field.fill(&mut record, text.into());
             }
         }
-        out.record(Some(row.line), record)?;
+        if date::counts_days(&record.date) {
+            out.reject(Some(row.line), row.get(0), date::unclear(&record.date))?;
+        } else {
+            out.record(Some(row.line), record)?;
+        }
     }
     Ok(())
 }

@@ -90,6 +90,10 @@ fn a_count_of_days_is_not_taken_for_seconds() {
     for table in [&sheet[..], b"id,score,date\na,4,45366", b"id,score,time\na,4,45366"] {
         assert!(overall(table, None)[0].contains("'45366' is not a clear date"));
     }
+    let papers = "title,date\nMoss,45366\nFerns,2024";
+    let rejection = "in:2: (Moss) '45366' is not a clear date, but a spreadsheet's count of days: \
+        write it as 2025-06-30";
+    crate::formats::assert_outcome(papers, &["Ferns"], &[rejection]);
     assert_eq!(overall("id,score,time\na,4,7\nb,5,1700000000", None), ["a=4", "b=5"]);
 }
 
