@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::path::Path;
 
+use itertools::Itertools;
 use lopdf::{DecompressError, Document, Error, LoadOptions, Object, ObjectId};
+use lopdf::{ObjectStream, Stream, dictionary};
 
 use super::damaged;
 use crate::formats::limits;
@@ -50,9 +52,27 @@ fn load(path: &Path, force_reconstruct: bool) -> Result<Document, String> {
 
 /// lopdf keeps a stream itself, and of any other object what is returned.
 fn admit(id: ObjectId, object: &mut Object) -> Option<(ObjectId, Object)> {
-    LOADED.set(LOADED.get() + values(object));
+    let shared = object.as_stream().ok().and_then(shared_bytes).unwrap_or(0);
+    LOADED.set(LOADED.get().saturating_add(values(object) + shared));
     let copy = || if object.as_stream().is_ok() { Object::Null } else { object.clone() };
     (LOADED.get() <= VALUES).then(|| (id, copy()))
+}
+
+/// lopdf parses all members of a stream of objects before any is admitted, and a member that does
+/// not end where the next begins can be as large as the stream. Returns how much such members hold.
+fn shared_bytes(stream: &Stream) -> Option<usize> {
+    let first = stream.dict.get(b"First").and_then(Object::as_i64).ok()?;
+    let content = stream.get_plain_content_with_limit(PACKED).ok()?;
+    let (index, members) = content.split_at_checked(first.try_into().ok()?)?;
+    let numbers = str::from_utf8(index).ok()?.split_whitespace();
+    let starts = numbers.skip(1).step_by(2).flat_map(str::parse::<usize>).sorted();
+    let is_whole = |bytes: &[u8]| {
+        let alone = Stream::new(dictionary! {"N" => 1, "First" => 4}, [b"1 0 ", bytes].concat());
+        ObjectStream::new(&alone).is_ok_and(|parsed| !parsed.objects.is_empty())
+    };
+    let open = starts.filter(|&start| start < members.len()).tuple_windows();
+    let open = open.filter(|&(start, next)| !is_whole(&members[start..next]));
+    Some(open.map(|(start, _)| members.len() - start).sum())
 }
 
 fn values(object: &Object) -> usize {

@@ -155,9 +155,10 @@ fn a_file_whose_table_points_past_its_objects_is_still_read() {
     assert_eq!(entry(&shifted).unwrap().title, TITLE);
 }
 
-#[test]
-fn objects_that_unpack_past_the_limit_are_refused() {
-    let mut packed = Stream::new(dictionary! {"Type" => "ObjStX"}, vec![b' '; 9 << 20]);
+/// The article with a stream of objects, whose `index` gives each one's number and place.
+fn with_objects(index: &str, members: &str) -> Entry {
+    let entries = dictionary! {"Type" => "ObjStX", "N" => 2, "First" => index.len() as i64};
+    let mut packed = Stream::new(entries, [index, members].concat().into());
     packed.compress().unwrap();
     let (mut document, mut bytes) = (Document::load_mem(&article()).unwrap(), Vec::new());
     document.add_object(packed);
@@ -165,8 +166,25 @@ fn objects_that_unpack_past_the_limit_are_refused() {
     // lopdf would not have saved it under its real type.
     let at = memchr::memmem::find(&bytes, b"ObjStX").unwrap();
     bytes[at + 5] = b'm';
-    let problem = entry(&bytes).unwrap_err().problem;
+    entry(&bytes)
+}
+
+#[test]
+fn objects_that_unpack_past_the_limit_are_refused() {
+    let problem = with_objects("", &" ".repeat(9 << 20)).unwrap_err().problem;
     assert_eq!(problem, "a stream of the PDF's objects is larger than the limit of 8 MiB");
+}
+
+#[test]
+fn objects_that_share_their_bytes_count_for_all_of_them() {
+    let index = |step: usize| (0..5000).map(move |n| format!("{} {} ", 100 + n, n * step));
+    let large = format!("{}[{}]", " ".repeat(5000), "0 ".repeat(500_000));
+    for step in [0, 1] {
+        let problem = with_objects(&index(step).collect::<String>(), &large).unwrap_err().problem;
+        assert_eq!(problem, "the PDF holds over 5000000 values: import its citation instead");
+    }
+    let apart = with_objects(&index(4).collect::<String>(), &"[0] ".repeat(5000));
+    assert_eq!(apart.unwrap().title, TITLE);
 }
 
 #[test]
