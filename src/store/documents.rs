@@ -143,8 +143,15 @@ impl Store {
 
     /// The documents with a record that has this lookup key.
     pub fn documents_by_key(&self, key: u64) -> Result<Vec<DocumentId>> {
-        let sql = "SELECT document FROM lookups JOIN records ON id = record WHERE key = ?";
-        self.all(sql, [key as i64], |row| row.get(0))
+        self.documents_by_rare_key(key, u32::MAX)
+    }
+
+    /// The same, or none if more than `most` records have the key.
+    pub fn documents_by_rare_key(&self, key: u64, most: u32) -> Result<Vec<DocumentId>> {
+        let sql =
+            "SELECT document FROM lookups JOIN records ON id = record WHERE key = ? LIMIT ? + 1";
+        let documents = self.all(sql, (key as i64, most), |row| row.get(0))?;
+        Ok(if documents.len() > most as usize { Vec::new() } else { documents })
     }
 
     pub fn document_named(&self, name: &str) -> Result<Option<DocumentId>> {

@@ -15,6 +15,11 @@ use crate::store::{self, NewRecord, Store, StoredRecord};
 use crate::text::{self, Analyzer};
 use crate::{Record, Result, Shelving};
 
+/// A title, identifier or citation key that more records have than this tells nothing of a work.
+const CROWD: u32 = 250;
+/// A document keeps this many records of one name. Each further one takes the place of the latest.
+const VERSIONS: usize = 100;
+
 /// The lookup key of an id, an identifier or a citation key.
 pub fn name_key(name: &str) -> u64 {
     xxh3_64(name.to_lowercase().as_bytes())
@@ -151,16 +156,17 @@ impl<'a> Intake<'a> {
     fn admit(&mut self, new: &mut Prepared, candidates: &[Vec<StoredRecord>]) -> Result<Outcome> {
         let ranked = candidates.iter().filter_map(|records| {
             let same_title = records.iter().any(|known| known.record.title == new.record.title);
-            Some((new.bond(records)?, same_title, Reverse(records[0].document)))
+            Some(((new.bond(records)?, same_title, Reverse(records[0].document)), records))
         });
-        let document = ranked.max().map(|(.., Reverse(document))| document);
+        let home = ranked.max_by_key(|(rank, _)| *rank).map(|(_, records)| records);
+        let document = home.map(|records| records[0].document);
         // A name that docrec made must not be another document's.
         if candidates.iter().flatten().any(|r| r.name == new.name && Some(r.document) != document) {
             new.rename(short_code(new.body.as_bytes(), self.next.0.into()));
         }
         let precedence = -i64::from(new.shelving.guessed) - i64::from(self.adds_only);
-        match document {
-            Some(document) => self.attach(new, document, precedence),
+        match home {
+            Some(records) => self.attach(new, records, precedence),
             None => {
                 let target = self.store_record(new, DocumentId(self.next.0), precedence)?;
                 self.store.put_document(target.document, &new.name, &new.title, &new.features)?;
@@ -198,9 +204,10 @@ impl<'a> Intake<'a> {
 
     /// The records of each document that shares a key with `new`.
     fn candidates(&self, new: &Prepared) -> Result<Vec<Vec<StoredRecord>>> {
-        let mut documents = Vec::new();
+        let (mut documents, own_name) = (Vec::new(), name_key(&new.name));
         for &key in &new.keys {
-            documents.extend(self.store.documents_by_key(key)?);
+            let most = if key == own_name { u32::MAX } else { CROWD };
+            documents.extend(self.store.documents_by_rare_key(key, most)?);
         }
         documents.sort_unstable();
         documents.dedup();
@@ -245,12 +252,17 @@ impl<'a> Intake<'a> {
         if !titled.chain([&merged]).any(related) {
             return Ok(Outcome::Clash(merged.title));
         }
-        self.attach(new, document, above(all))
+        self.attach(new, all, above(all))
     }
 
-    fn attach(&mut self, new: &Prepared, document: DocumentId, precedence: i64) -> Result<Outcome> {
+    fn attach(&mut self, new: &Prepared, all: &[StoredRecord], precedence: i64) -> Result<Outcome> {
+        let document = all[0].document;
         if self.adds_only {
             return Ok(Outcome::Merged(document.into()));
+        }
+        if let Some(last) = all.iter().filter(|known| known.name == new.name).nth(VERSIONS - 1) {
+            self.rewrite(new, last, all)?;
+            return Ok(Outcome::Merged(Target { document, record: last.id }));
         }
         let target = self.store_record(new, document, precedence)?;
         regroup(self.store, self.analyzer, document)?;

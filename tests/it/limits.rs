@@ -75,6 +75,31 @@ fn a_small_file_cannot_unfold_into_a_huge_library() {
 }
 
 #[test]
+fn what_a_crowd_of_records_shares_is_not_matched_on_and_each_is_still_found_by_the_rest() {
+    let title = "A long and distinctive title of a paper";
+    let paper = |n: usize| json!({"title": title, "key": "ref", "doi": format!("10.1000/{n}")});
+    let docrec = Docrec::with((0..250).map(paper));
+    let added = |paper| docrec.import([paper], &[])["added"] == 1;
+    assert!(!added(json!({"title": title, "abstract": "The 251st joins one by its title."})));
+    assert!(added(json!({"title": title, "abstract": "The next does not."})));
+    assert!(!added(json!({"title": title, "doi": "10.1000/7", "abstract": "Its DOI tells."})));
+    assert_eq!(docrec.import((0..250).map(paper), &[])["added"], 0);
+    // A name counts, whoever else has it as a key.
+    assert!(added(json!({"id": "ref", "title": "Moss"})));
+    assert!(!added(json!({"id": "ref", "title": "Moss on stone"})));
+}
+
+#[test]
+fn a_paper_that_is_revised_without_end_keeps_a_hundred_records_and_its_latest_text() {
+    for name in ["id", "arxiv"] {
+        let version = |n| json!({name: "2101.00001", "title": "Moss", "abstract": format!("v{n}")});
+        let docrec = Docrec::with((1..=120).map(version));
+        assert_eq!(docrec.rows(&["merges"]).len(), 100);
+        assert_eq!(docrec.column("abstract", &["export"]), ["v120"]);
+    }
+}
+
+#[test]
 fn a_zotero_collection_that_holds_itself_ends() {
     let docrec = Docrec::new();
     let looped = "CREATE TABLE old AS SELECT * FROM collections; DROP TABLE collections;
