@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use docrec::formats::{self, Rejection};
-use docrec::{Attribute, ModelKind, ModelOptions, Neighbour, Prediction, Score};
+use docrec::{Attribute, ModelKind, ModelOptions, Neighbour, Prediction};
 
 use super::Outcome;
 use super::context::{Context, Report};
@@ -30,9 +30,6 @@ pub struct ModelArgs {
     /// For uscf: how many latent dimensions a dependent attribute keeps; 0 for no reduction
     #[arg(long, value_name = "K")]
     lsa_rank: Option<usize>,
-    /// List only papers whose predicted overall score is at least this
-    #[arg(long, value_name = "1..5")]
-    threshold: Option<Score>,
 }
 
 impl ModelArgs {
@@ -42,7 +39,7 @@ impl ModelArgs {
             neighbours: self.neighbours,
             attributes: self.attributes.clone(),
             lsa_rank: self.lsa_rank,
-            threshold: self.threshold,
+            threshold: None,
         }
     }
 }

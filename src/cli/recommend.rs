@@ -4,7 +4,9 @@ use std::io::{self, Write};
 
 use clap::Args;
 use docrec::formats::write_row;
-use docrec::{DEFAULT_STRENGTH, Diversity, Library, List, Notice, Record, Request, Shape};
+use docrec::{
+    DEFAULT_STRENGTH, Diversity, Library, List, ModelOptions, Notice, Record, Request, Score, Shape,
+};
 
 use super::context::{Context, Format, Report, quoted};
 use super::filters::FilterArgs;
@@ -46,6 +48,9 @@ pub struct Recommend {
     all_readers: bool,
     #[command(flatten)]
     model: ModelArgs,
+    /// List only papers whose predicted overall score is at least this
+    #[arg(long, value_name = "1..5")]
+    threshold: Option<Score>,
 }
 
 pub fn positive(text: &str) -> Result<usize, &'static str> {
@@ -59,8 +64,8 @@ fn fraction(text: &str) -> Result<f32, &'static str> {
 impl Recommend {
     pub fn run(self, context: &Context) -> Outcome {
         let shape = Shape { top: self.top, diversity: self.diversity, strength: self.strength };
-        let request =
-            Request { shape, model: self.model.options(), ..self.filters.request(self.unseen) };
+        let model = ModelOptions { threshold: self.threshold, ..self.model.options() };
+        let request = Request { shape, model, ..self.filters.request(self.unseen) };
         let library = context.open()?;
         if self.all_readers {
             return for_everyone(&library, &request, context);
