@@ -71,5 +71,6 @@ fn sections(command: Command) -> io::Result<String> {
     if has_examples {
         man.render_extra_section(&mut text)?;
     }
-    Ok(String::from_utf8_lossy(&text).replace(".SH EXTRA", ".PP"))
+    // The examples are in columns, which must not be filled.
+    Ok(String::from_utf8_lossy(&text).replace(".SH EXTRA", ".PP\n.nf") + ".fi\n")
 }
