@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::ops::Bound;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tantivy::collector::{DocSetCollector, TopDocs};
 use tantivy::columnar::Column;
 use tantivy::directory::{Directory, RamDirectory};
+use tantivy::index::{IndexMeta, SegmentComponent, SegmentMeta};
 use tantivy::indexer::LogMergePolicy;
 use tantivy::query::{BooleanQuery, ConstScoreQuery, Occur, PhraseQuery, RangeQuery, TermQuery};
 use tantivy::schema::{self, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
@@ -38,6 +39,7 @@ pub struct Index {
     searcher: Searcher,
     analyzer: Analyzer,
     stamp: String,
+    segments: Vec<SegmentMeta>,
 }
 
 impl Index {
@@ -77,9 +79,10 @@ impl Index {
     fn of(index: tantivy::Index, analyzer: &Analyzer) -> Result<Self> {
         let tokenizer = Terms { analyzer: analyzer.clone(), tokens: Vec::new() };
         index.tokenizers().register("docrec", tokenizer);
-        let stamp = index.load_metas()?.payload.unwrap_or_default();
+        let IndexMeta { payload, segments, .. } = index.load_metas()?;
+        let stamp = payload.unwrap_or_default();
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-        Ok(Self { searcher: reader.searcher(), index, analyzer: analyzer.clone(), stamp })
+        Ok(Self { searcher: reader.searcher(), index, analyzer: analyzer.clone(), stamp, segments })
     }
 
     /// What the last [`Writer::commit`] was stamped with.
@@ -135,8 +138,20 @@ impl Index {
     /// Every document of the index, if its files are undamaged.
     pub fn verified_documents(&self) -> Result<Option<Vec<DocumentId>>> {
         let all = || self.searcher.search(&tantivy::query::AllQuery, &DocSetCollector);
-        let sound = self.index.validate_checksum()?.is_empty();
+        let is_intact = |file: PathBuf| self.index.directory().validate_checksum(&file).ok();
+        let sound = self.files().all(|file| is_intact(file) == Some(true));
         sound.then(|| self.identify(all()?.into_iter())).transpose()
+    }
+
+    /// The names of its segments' files. Tantivy opens an index that lacks some, and its own check
+    /// passes over any that it has lost track of.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        use SegmentComponent::{Delete, FastFields, FieldNorms, Positions, Postings, Store, Terms};
+        self.segments.iter().flat_map(|segment| {
+            let parts = [Postings, Positions, FastFields, FieldNorms, Terms, Store];
+            let parts = parts.into_iter().chain(segment.has_deletes().then_some(Delete));
+            parts.map(|part| segment.relative_path(part))
+        })
     }
 
     /// For each segment, the ids of its documents.

@@ -3,7 +3,7 @@
 //! The index is stamped with the revision that it holds. It commits after SQLite does, so after a
 //! kill it is merely behind, and whoever next needs it brings it up to date.
 
-use std::fs::{self, DirEntry};
+use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -31,7 +31,7 @@ impl Upkeep<'_> {
             return Ok(index);
         }
         let index = match self.usable_index()? {
-            Some((index, _)) if index.stamp() == stamp && self.index_is_sealed() => index,
+            Some((index, _)) if index.stamp() == stamp && self.is_sealed(&index) => index,
             Some((index, _)) => match Lock::attempt(&self.folder.lock("index")) {
                 Ok(Some(lock)) => self.update_index(&lock, &stamp)?,
                 _ => return Ok(Arc::new(index)),
@@ -56,11 +56,11 @@ impl Upkeep<'_> {
 
     /// Follows the change log until it rests, and only then lets searches see the result. Returns
     /// the revision up to which there is nothing more to do for it.
-    fn index_until_lull(&self, goes_on: &impl Fn() -> bool) -> Result<i64> {
+    pub(super) fn index_until_lull(&self, goes_on: &impl Fn() -> bool) -> Result<i64> {
         let lock = Lock::attempt(&self.folder.lock("index"))?;
         let usable = self.store.read(|| self.usable_index())?;
         let Some((index, mut reached)) =
-            usable.filter(|_| lock.is_some() && self.index_is_sealed())
+            usable.filter(|(index, _)| lock.is_some() && self.is_sealed(index))
         else {
             return self.latest();
         };
@@ -101,13 +101,11 @@ impl Upkeep<'_> {
         self.folder.derived().join("index")
     }
 
-    fn index_files(&self) -> impl Iterator<Item = DirEntry> {
-        fs::read_dir(self.index_folder()).into_iter().flatten().flatten()
-    }
-
-    fn index_is_sealed(&self) -> bool {
-        let sealed = |file: fs::Metadata| file.len() == 0 || files::is_sealed(&file);
-        self.index_files().all(|entry| entry.metadata().is_ok_and(sealed))
+    /// Whether every file that the index needs is there, and none has been written to.
+    fn is_sealed(&self, index: &Index) -> bool {
+        let folder = self.index_folder();
+        let mut paths = index.files().chain(["meta.json".into()]).map(|name| folder.join(name));
+        paths.all(|path| path.metadata().is_ok_and(|file| files::is_sealed(&file)))
     }
 
     fn stamp(&self, revision: i64) -> Result<String> {
@@ -131,7 +129,7 @@ impl Upkeep<'_> {
 
     fn update_index(&self, lock: &Lock, stamp: &str) -> Result<Index> {
         let usable = self.usable_index()?;
-        let index = match usable.filter(|(index, _)| self.index_is_sealed() || is_sound(index)) {
+        let index = match usable.filter(|(index, _)| self.is_sealed(index) || is_sound(index)) {
             Some((index, revision)) => self.catch_up_index(index, revision, stamp)?,
             None => None,
         };
@@ -141,7 +139,8 @@ impl Upkeep<'_> {
     }
 
     fn seal_index(&self) {
-        for path in self.index_files().map(|entry| entry.path()) {
+        let entries = fs::read_dir(self.index_folder()).into_iter().flatten().flatten();
+        for path in entries.map(|entry| entry.path()) {
             // Tantivy makes its files readable to all, though inside a private folder.
             let _ = files::restrict(&path);
             files::seal(&path);
@@ -188,9 +187,7 @@ impl Upkeep<'_> {
     fn empty_index_folder(&self, _lock: &Lock) -> Result<()> {
         let folder = self.index_folder();
         self.folder.index.clear();
-        // Without its list of segments, whatever a kill leaves of the index is not taken for one.
-        let list = folder.join("meta.json");
-        files::remove(&list).map_err(Error::at(&list))?;
+
         // Whoever opens the index just now can leave a lock file in the way, once.
         let removed = files::remove(&folder).or_else(|_| files::remove(&folder));
         removed.and_then(|()| files::make_folder(&folder)).map_err(Error::at(&folder))

@@ -1,26 +1,10 @@
-//! The catalogue's files, the search index, and the fit of predicted scores.
+//! The library's folder, the catalogue's files, and the fit of predicted scores.
 
 use std::cell::Cell;
 use std::fs;
-use std::sync::{Arc, Mutex, mpsc};
-use std::time::Duration;
 
 use super::*;
-use crate::text::Index;
 use crate::update::{FitFiles, check};
-
-impl Bench {
-    /// The index as it is on disk: its revision, and how many documents it holds.
-    fn indexed(&self) -> (i64, usize) {
-        let index = Index::open(&self.folder.derived().join("index"), &self.analyzer).unwrap();
-        let revision = index.stamp().split(' ').next().unwrap().parse().unwrap();
-        (revision, index.verified_documents().unwrap().unwrap().len())
-    }
-
-    fn index(&self) -> Arc<Index> {
-        self.store.read(|| self.upkeep().index()).unwrap()
-    }
-}
 
 #[test]
 fn up_to_a_twentieth_of_new_papers_keep_the_fit_and_only_the_files_in_use_stay() {
@@ -41,64 +25,6 @@ fn up_to_a_twentieth_of_new_papers_keep_the_fit_and_only_the_files_in_use_stay()
         let [fit, recent] = bench.folder.catalogue_files(state.fit.unwrap(), state.recent_revision);
         assert_eq!(left, [fit, recent, derived.join("notes")]);
     }
-}
-
-#[test]
-fn the_index_follows_a_bulk_write_and_can_be_searched_once_that_rests() {
-    let (mut bench, (begins, begun)) = (Bench::new(), mpsc::channel());
-    bench.folder.listener = Some(Box::new(move |_| begins.send(()).unwrap()));
-    let (folder, analyzer) = (&bench.folder, &bench.analyzer);
-    std::thread::scope(|scope| {
-        let (working, ended) = mpsc::channel();
-        scope.spawn(move || {
-            let store = &Store::open(&folder.database()).unwrap();
-            Upkeep { folder, store, analyzer }.index_alongside(&ended).unwrap();
-        });
-        // Whoever reports on the first index has seen the revision at which the write starts.
-        begun.recv_timeout(Duration::from_secs(60)).unwrap();
-        bench.add(40..45);
-        bench.add(45..50);
-        let is_searchable = |_| {
-            std::thread::sleep(Duration::from_millis(100));
-            let index = Index::open(&folder.derived().join("index"), analyzer);
-            index.is_ok_and(|index| index.stamp().starts_with("3 "))
-        };
-        assert!((0..600).any(is_searchable));
-        drop(working);
-    });
-    assert_eq!(bench.indexed(), (3, 50));
-}
-
-#[test]
-fn the_index_takes_in_only_what_has_changed_and_an_older_one_does_while_it_is_locked() {
-    let (mut bench, indexed) = (Bench::new(), Arc::new(Mutex::new(Vec::new())));
-    let heard = indexed.clone();
-    bench.folder.listener = Some(Box::new(move |step| heard.lock().unwrap().extend(step.total)));
-    let first = bench.index();
-    assert!(Arc::ptr_eq(&first, &bench.index()));
-
-    bench.add(40..43);
-    let lock = crate::store::Lock::wait(&bench.folder.lock("index")).unwrap();
-    assert_eq!(bench.index().stamp(), first.stamp());
-    drop(lock);
-    bench.index();
-    assert_eq!((bench.indexed(), &indexed.lock().unwrap()[..]), ((2, 43), &[40, 3][..]));
-
-    assert!(!bench.upkeep().discard_damaged().unwrap());
-    bench.upkeep().discard_index().unwrap();
-    bench.index();
-    assert_eq!(*indexed.lock().unwrap(), [40, 3, 43]);
-}
-
-#[test]
-fn an_index_from_another_history_is_made_again_even_if_it_is_ahead() {
-    let (ours, theirs) = (Bench::new(), Bench::new());
-    theirs.add(40..41);
-    theirs.index();
-    let [to, from] = [&ours, &theirs].map(|bench| bench.folder.derived().join("index"));
-    fs::rename(from, to).unwrap();
-    ours.index();
-    assert_eq!(ours.indexed(), (1, 40));
 }
 
 #[test]
@@ -204,47 +130,6 @@ fn a_damaged_catalogue_is_discarded_and_forgotten_and_can_be_taken_from_another_
     assert!(take(), "files that are there already will do");
     fs::remove_dir_all(folder.derived()).unwrap();
     assert!(!take());
-}
-
-#[test]
-fn an_index_ahead_of_a_transaction_serves_it_and_a_sound_one_is_never_made_again() {
-    let (mut bench, indexed) = (Bench::new(), Arc::new(Mutex::new(Vec::new())));
-    let heard = indexed.clone();
-    bench.folder.listener = Some(Box::new(move |step| heard.lock().unwrap().extend(step.total)));
-    let early = Store::open(&bench.folder.database()).unwrap();
-    let overtaken = || {
-        early.state()?;
-        bench.add(40..41);
-        bench.index();
-        Upkeep { store: &early, ..bench.upkeep() }.index()
-    };
-    assert!(early.read(overtaken).unwrap().stamp().starts_with("2 "));
-
-    // A copy has new dates, so its checksums decide. Then it is sealed again.
-    let folder = bench.folder.derived().join("index");
-    let files = || {
-        let paths = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
-        paths.filter(|path| path.metadata().unwrap().len() > 0).collect::<Vec<_>>()
-    };
-    let is_sealed =
-        || files().iter().all(|path| crate::files::is_sealed(&path.metadata().unwrap()));
-    let rewrite = |path: &std::path::Path, change: fn(&mut u8)| {
-        let mut bytes = fs::read(path).unwrap();
-        change(&mut bytes[0]);
-        fs::remove_file(path).and_then(|()| fs::write(path, bytes)).unwrap();
-    };
-    bench.folder.index.clear();
-    files().iter().for_each(|path| rewrite(path, |_| {}));
-    assert!(!is_sealed());
-    bench.index();
-    assert!(is_sealed());
-    assert_eq!(*indexed.lock().unwrap(), [41]);
-
-    bench.folder.index.clear();
-    let postings = files().into_iter().filter(|path| path.extension().is_some_and(|e| e == "idx"));
-    postings.for_each(|path| rewrite(&path, |byte| *byte ^= 1));
-    bench.index();
-    assert_eq!(*indexed.lock().unwrap(), [41, 41]);
 }
 
 #[test]

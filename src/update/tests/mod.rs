@@ -1,6 +1,7 @@
 //! The rules by which the updater spares itself work, which no answer shows.
 
 mod files;
+mod index;
 mod intake;
 mod items;
 mod readers;
