@@ -77,10 +77,7 @@ impl Library {
 
     /// The encoder of a model that is on this machine.
     fn encoder(&self, model: &str) -> Result<Arc<Encoder>> {
-        let (kept, key) = (&self.loaded.encoder, model.to_owned());
-        let open =
-            || Encoder::open(model, None).map(|encoder| kept.keep(model.into(), encoder.into()));
-        kept.get(&key).map_or_else(open, Ok)
+        self.loaded.encoder.get_or(model.into(), || Encoder::open(model, None).map(Arc::new))
     }
 
     /// The model runs outside any transaction, so nobody waits for it.
@@ -117,9 +114,8 @@ impl Library {
     /// The library's vectors, while embeddings are on.
     pub(super) fn vectors(&self, view: &View) -> Result<Option<Arc<Embeddings>>> {
         let Some((_, nonce)) = view.store.embedder()? else { return Ok(None) };
-        let (kept, key) = (&self.loaded.vectors, (nonce, view.state.documents_revision));
-        let load = || Ok(kept.keep(key, Arc::new(view.store.embeddings()?)));
-        kept.get(&key).map_or_else(load, Ok).map(Some)
+        let key = (nonce, view.state.documents_revision);
+        self.loaded.vectors.get_or(key, || view.store.embeddings().map(Arc::new)).map(Some)
     }
 
     /// The vector of a text, if this build can run the library's model and has it at hand.

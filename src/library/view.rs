@@ -80,10 +80,9 @@ fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
 
 impl Community for View<'_> {
     fn ratings(&self) -> Result<&RatingTable> {
-        let (kept, key) =
-            (&self.library.ratings, (self.state.ratings_revision, self.state.documents_revision));
-        let load = || Ok(kept.keep(key, Arc::new(self.store.rating_table()?)));
-        once(&self.ratings, || kept.get(&key).map_or_else(load, Ok)).map(Arc::as_ref)
+        let key = (self.state.ratings_revision, self.state.documents_revision);
+        let load = || self.store.rating_table().map(Arc::new);
+        once(&self.ratings, || self.library.ratings.get_or(key, load)).map(Arc::as_ref)
     }
 
     fn shelf(&self, reader: ReaderId) -> Result<Cow<'_, [Rated]>> {

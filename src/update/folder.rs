@@ -30,6 +30,11 @@ impl<K: PartialEq, V: Clone> Kept<K, V> {
         kept.as_ref().filter(|kept| kept.0 == *key).map(|kept| kept.1.clone())
     }
 
+    /// The value for `key`, which `make` gives if it is not the one kept.
+    pub fn get_or(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<V> {
+        self.get(&key).map_or_else(|| Ok(self.keep(key, make()?)), Ok)
+    }
+
     pub fn keep(&self, key: K, value: V) -> V {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some((key, value.clone()));
         value
@@ -136,8 +141,7 @@ impl Folder {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => STARTER_THESAURUS.into(),
             Err(error) => return Err(Error::at(&self.thesaurus())(error)),
         };
-        let known = self.analyzer.get(&thesaurus);
-        Ok(known.unwrap_or_else(|| self.analyzer.keep(thesaurus.clone(), Analyzer::new(thesaurus))))
+        self.analyzer.get_or(thesaurus.clone(), || Ok(Analyzer::new(thesaurus)))
     }
 
     /// What `state.engine` is when the derived state was made by this analyzer and this program.

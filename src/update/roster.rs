@@ -118,6 +118,6 @@ impl Resident {
     /// The frozen like counts of the caller's transaction.
     pub fn fame(&self, store: &Store) -> Result<Arc<Fame>> {
         let (epoch, _) = store.tastes_version()?;
-        self.fame.get(&epoch).map_or_else(|| Ok(self.fame.keep(epoch, Arc::new(store.fame()?))), Ok)
+        self.fame.get_or(epoch, || store.fame().map(Arc::new))
     }
 }
