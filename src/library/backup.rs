@@ -13,7 +13,9 @@ use crate::{Result, Time};
 
 /// The backup of a database of this many bytes is too quick to feel, so a rating may make it.
 const SMALL: u64 = 4 << 20;
-/// A rating in a larger one says so if the last backup is this many days old.
+/// That of one this large takes about a second, which a rating spends only if it is overdue.
+const MODEST: u64 = 64 << 20;
+/// A backup is overdue after this many days.
 const OVERDUE: Time = 7;
 
 impl Library {
@@ -73,12 +75,16 @@ impl Library {
 
     /// After a rating, which must stay quick.
     pub(super) fn back_up_if_small(&self) {
-        if self.folder.backups().extent().0 <= SMALL {
+        let size = self.folder.backups().extent().0;
+        if size <= SMALL {
             self.back_up_in_passing();
         } else if !self.reminded.swap(true, Ordering::Relaxed)
             && let Some(begun) = self.begun()
             && let days @ OVERDUE.. = (crate::now() - begun.max(self.folder.backups().last())) / DAY
         {
+            if size <= MODEST {
+                return self.back_up_in_passing();
+            }
             self.remark(&format!(
                 "This library has had no backup for {days} days: run `docrec backup`."
             ));

@@ -129,7 +129,11 @@ impl Library {
             Ok(report)
         };
         if options.dry_run {
-            self.with_upkeep(|upkeep| upkeep.store.rehearse(|| import(upkeep)))
+            // On the library itself, the trial would keep every other writer waiting.
+            self.with_upkeep(|upkeep| {
+                let store = &upkeep.store.scratch_copy()?;
+                store.read(|| import(&Upkeep { store, ..*upkeep }))
+            })
         } else {
             self.bulk(import)
         }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Library;
 use crate::model::Community;
+use crate::store::Store;
 use crate::update::{self, Effort};
 use crate::{Error, Result};
 
@@ -69,15 +70,15 @@ impl Library {
         self.update_index()
     }
 
-    /// Refits whatever has drifted, however large, updates the search index and makes the day's
-    /// backup. It is work for a quiet moment, and usually there is none.
+    /// Refits whatever has drifted, however large, updates the search index, makes the day's backup
+    /// and empties SQLite's log. It is work for a quiet moment, and usually there is none.
     pub fn tidy(&self) -> Result<()> {
         let saved = self.back_up_daily();
         self.with_upkeep(|upkeep| upkeep.settle_if_free(Effort::Full))?;
         self.read(|view| {
             view.fit_files().freezes_stars().then(|| view.stars().map(drop)).transpose()
         })?;
-        self.update_index().and(saved)
+        self.update_index().and(saved).and(self.connected(Store::consolidate))
     }
 
     /// How much the library holds.

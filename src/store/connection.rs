@@ -7,12 +7,9 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use super::backups::with_logs;
 use super::{Lock, Store};
 use crate::Result;
 
-/// A process that opens the database alone rereads the write-ahead log, so it is left this short.
-const LEFT_BYTES: u64 = 1 << 20;
 /// While a process goes on writing, the log starts over after this many pages.
 const LOG_PAGES: i64 = 1_000;
 /// A reader that is further behind than a few ratings is a slow one.
@@ -108,6 +105,11 @@ impl Store {
         Ok(())
     }
 
+    /// Moves the write-ahead log into the database's own file, which can then be copied alone.
+    pub fn consolidate(&self) -> Result<()> {
+        if self.checkpoint("NOOP")?.0 > 0 { self.empty_log("TRUNCATE") } else { Ok(()) }
+    }
+
     /// Waits briefly for readers, unless one is far behind. Then a later write will do it.
     fn empty_log(&self, mode: &str) -> Result<()> {
         let (pages, moved) = self.checkpoint("PASSIVE")?;
@@ -147,10 +149,8 @@ impl Store {
 
 impl Drop for Store {
     fn drop(&mut self) {
-        let [_, log, _] = with_logs(&self.path);
-        let long = || std::fs::metadata(log).is_ok_and(|log| log.len() > LEFT_BYTES);
-        if self.connection().total_changes() > 0 && long() {
-            let _ = self.empty_log("TRUNCATE");
+        if self.connection().total_changes() > 0 {
+            let _ = self.consolidate();
         }
     }
 }

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use rusqlite::Connection;
+use rusqlite::config::DbConfig;
 
-use super::format::is_derived;
+use super::format::{SCHEMA, is_derived};
 use super::{State, Store};
 use crate::{Error, Result, Time};
 
@@ -27,9 +28,7 @@ impl Store {
         self.attached(path, || {
             self.connection().execute_batch("PRAGMA other.journal_mode = OFF")?;
             self.read(|| {
-                let mut tables = self.shared_tables()?;
-                tables.retain(|table| !is_derived(table));
-                self.copy_tables(&tables, "main", "other")?;
+                self.copy_given("main", "other")?;
                 self.run("UPDATE other.state SET engine = 0, fit = NULL", ())?;
                 self.run("CREATE TABLE other.thesaurus (text BLOB)", ())?;
                 self.run("INSERT INTO other.thesaurus VALUES (?)", [thesaurus])?;
@@ -61,9 +60,18 @@ impl Store {
         Ok(thesaurus.flatten())
     }
 
-    /// Moves the write-ahead log into the database's own file, which can then be moved alone.
-    pub fn consolidate(&self) -> Result<()> {
-        self.one("PRAGMA wal_checkpoint(TRUNCATE)", (), |_| Ok(())).map(drop)
+    /// A copy of all that is not derived, to try changes on. It has no name on the disk, and so is
+    /// gone when it is dropped or the process dies.
+    pub fn scratch_copy(&self) -> Result<Self> {
+        let connection = Connection::open("")?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        connection.execute_batch(&format!("PRAGMA foreign_keys = OFF; {SCHEMA}"))?;
+        let copy = Self { connection: connection.into(), path: self.path.clone() };
+        copy.expect_bulk()?;
+        copy.attached(&self.path, || {
+            copy.read(|| copy.copy_given("other", "main").and_then(|()| copy.run("COMMIT", ())))
+        })?;
+        Ok(copy)
     }
 
     /// Replaces all contents by those of the database at `path`, in one transaction. `before_commit`
@@ -109,7 +117,7 @@ impl Store {
         Ok(self.one(sql, (start, end), |_| Ok(()))?.is_some())
     }
 
-    /// Runs `work` with the scratch database at `path` at hand as `other`.
+    /// Runs `work` with the database at `path` at hand as `other`, to be read or used as scratch.
     fn attached<T>(&self, path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.run("ATTACH CAST(? AS TEXT) AS other", [path.as_os_str().as_encoded_bytes()])?;
         let unsynced = self.connection().execute_batch("PRAGMA other.synchronous = OFF");
@@ -123,6 +131,12 @@ impl Store {
         let sql = "SELECT name FROM main.sqlite_schema JOIN other.sqlite_schema USING (type, name)
             WHERE type = 'table' ORDER BY name = 'sqlite_sequence'";
         self.all(sql, (), |row| row.get(0))
+    }
+
+    fn copy_given(&self, from: &str, to: &str) -> Result<()> {
+        let mut tables = self.shared_tables()?;
+        tables.retain(|table| !is_derived(table));
+        self.copy_tables(&tables, from, to)
     }
 
     fn copy_tables(&self, tables: &[String], from: &str, to: &str) -> Result<()> {

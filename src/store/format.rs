@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use super::{Backups, Lock, Occasion, Store};
 use crate::{Error, Result};
 
-const SCHEMA: &str = include_str!("../../schema.sql");
+pub(super) const SCHEMA: &str = include_str!("../../schema.sql");
 /// The steps from each format to the next, starting at format 1.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/2.sql")];
 const FORMAT: u32 = 1 + MIGRATIONS.len() as u32;

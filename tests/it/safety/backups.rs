@@ -186,9 +186,20 @@ fn backups_that_outgrow_their_room_are_cut_to_the_latest_two() {
 }
 
 #[test]
-fn a_rating_in_a_large_library_only_reminds_and_an_import_saves_old_ratings() {
+fn a_rating_in_a_library_of_middle_size_makes_a_backup_once_a_week() {
     let docrec = rated();
     docrec.sql().execute_batch("CREATE TABLE ballast AS SELECT zeroblob(5000000)").unwrap();
+    for (days, backups) in [(6, 0), (1, 1), (6, 1), (2, 2)] {
+        docrec.age(days);
+        assert_eq!(docrec.run(&["add-rating", &format!("s2-{days}"), "4"]).err, "");
+        assert_eq!(docrec.backups("routine").len(), backups);
+    }
+}
+
+#[test]
+fn a_rating_in_a_large_library_only_reminds_and_an_import_saves_old_ratings() {
+    let docrec = rated();
+    docrec.sql().execute_batch("CREATE TABLE ballast AS SELECT zeroblob(70000000)").unwrap();
     assert_eq!(docrec.run(&["add-rating", "s2-0", "4"]).err, "");
     docrec.age(8);
     assert!(docrec.run(&["add-rating", "s2-1", "4"]).err.contains("no backup for 8 days"));

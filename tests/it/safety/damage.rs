@@ -114,6 +114,23 @@ fn rot_in_a_large_fit_breaks_no_rating_and_is_found_by_check_and_by_the_daily_ba
 }
 
 #[test]
+fn an_index_is_not_trusted_for_lacking_the_files_that_would_show_its_damage() {
+    let docrec = rated();
+    let index = |ending: &str| {
+        let mut all = derived_files(&docrec).into_iter();
+        all.find(|path| path.to_str().unwrap().ends_with(ending)).unwrap()
+    };
+    // Tantivy takes a segment without positions for one that never had any.
+    fs::remove_file(index(".pos")).unwrap();
+    docrec.ok(&["check"]);
+    fs::remove_file(index(".managed.json")).unwrap();
+    let postings = index(".idx");
+    spoil(&postings, false, |bytes| bytes[0] ^= 1);
+    docrec.ok(&["search", &word(200)]);
+    assert!(!postings.exists());
+}
+
+#[test]
 fn rot_in_the_index_breaks_no_search() {
     let docrec = rated();
     for at in 0..derived_files(&docrec).len() {
@@ -190,6 +207,21 @@ fn damage_to_derived_tables_costs_nothing() {
     docrec.ok(&["restore", "saved.gz"]);
     assert_eq!(docrec.exported(), before);
     docrec.ok(&["check"]);
+}
+
+#[test]
+fn the_database_is_whole_without_its_log_once_a_command_has_ended_or_the_server_is_idle() {
+    let docrec = rated();
+    let copied = || {
+        fs::copy(docrec.database(), docrec.path("copy.sqlite")).unwrap();
+        Docrec::from_backup(docrec.path("copy.sqlite")).json(&["check"])["ratings"].clone()
+    };
+    docrec.ok(&["add-rating", "s2-0", "5"]);
+    assert_eq!(copied(), 19);
+    let library = docrec::Library::open(docrec.library()).unwrap();
+    let rating = docrec::Rating { owned: Some(1), ..Default::default() };
+    library.add_rating("me", "s2-1", rating).and_then(|_| library.tidy()).unwrap();
+    assert_eq!(copied(), 20);
 }
 
 #[test]

@@ -107,6 +107,17 @@ fn a_search_finds_what_an_import_has_brought_before_it_stalled() {
 }
 
 #[test]
+fn ratings_get_in_during_a_dry_run_which_changes_nothing() {
+    let papers: String = planted(6, 15)[40..].iter().map(|paper| format!("{paper}\n")).collect();
+    let stages = interrupted(|library| {
+        let options = ImportOptions { dry_run: true, ..ImportOptions::default() };
+        library.import_bytes("more", papers.as_bytes(), &options).unwrap();
+        assert_eq!(library.totals().unwrap().documents, 45);
+    });
+    assert!(stages.contains("Importing"), "{stages:?}");
+}
+
+#[test]
 fn one_undo_takes_back_an_import_of_likes_that_a_rating_got_into() {
     let docrec = rated();
     let mut import = importing(&docrec, &["--liked", "--reader", "eve"], 600);
