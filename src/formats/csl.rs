@@ -115,7 +115,7 @@ fn date(mut issued: Value) -> String {
 pub fn item(r: &Record, key: &str) -> Value {
     let people: Value = r.authors.iter().map(|name| person(name)).collect();
     let keyword = r.keywords.join(", ");
-    let parts: Vec<u16> = r.date.split('-').filter_map(|part| part.parse().ok()).collect();
+    let parts: Vec<_> = r.date.split('-').filter_map(|part| part.parse::<u16>().ok()).collect();
     let kind = [&r.kind, kinds::of(r).csl, "document"].into_iter().find(|kind| !kind.is_empty());
     let custom = json!({
         "id": r.id, "arxiv": r.arxiv, "attributes": r.attributes,
