@@ -2,10 +2,13 @@
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use tempfile::NamedTempFile;
+
+/// How the names start of files that have made way. It is as those of drafts, which are swept away.
+const RETIRED: &str = ".tmp-retired-";
 
 /// Options that open a file for writing, and make it private if it is new.
 pub fn private() -> OpenOptions {
@@ -42,6 +45,39 @@ pub fn restrict(_: &Path) -> io::Result<()> {
 pub fn remove(path: &Path) -> io::Result<()> {
     let removed = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
     removed.or_else(|error| if path.exists() { Err(error) } else { Ok(()) })
+}
+
+/// Deletes a derived file, or a folder of them, that this process or another may have mapped.
+pub fn discard(path: &Path) -> io::Result<()> {
+    make_way(path);
+    remove(path)
+}
+
+/// Lets a derived file, or a folder of them, be deleted or replaced.
+///
+/// Windows allows neither while a file is mapped, and moves no folder that holds one. It does move
+/// the file, which then waits beside `path` until a later call or a sweep can delete it.
+pub fn make_way(path: &Path) {
+    if cfg!(windows) {
+        let folder = folder_of(path);
+        for file in if path.is_dir() { entries(path).collect() } else { vec![path.to_owned()] } {
+            let _ = fs::rename(file, folder.join(format!("{RETIRED}{:x}", fastrand::u64(..))));
+        }
+        remove_all(folder, RETIRED);
+    }
+}
+
+/// Deletes what it can of the things in `folder` whose names begin with `prefix`.
+pub fn remove_all(folder: &Path, prefix: &str) {
+    let is_meant = |path: &PathBuf| {
+        path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(prefix))
+    };
+    entries(folder).filter(is_meant).for_each(|path| drop(remove(&path)));
+}
+
+/// What a folder holds, or nothing if it cannot be read.
+pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 /// The folder that `path` is in.

@@ -68,6 +68,7 @@ pub fn write(path: &Path, arrays: &[&[u8]]) -> io::Result<()> {
     let file = out.into_inner()?;
     file.as_file().sync_data()?;
     files::seal(file.path());
+    files::make_way(path);
     Ok(file.persist(path).map(drop)?)
 }
 

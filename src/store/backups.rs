@@ -95,7 +95,7 @@ impl Backups {
 
     /// The latest first.
     pub fn list(&self) -> Vec<Backup> {
-        let mut all: Vec<_> = self.entries().filter_map(Backup::named).collect();
+        let mut all: Vec<_> = files::entries(&self.folder).filter_map(Backup::named).collect();
         all.sort_by_key(|backup| -backup.time);
         all
     }
@@ -119,10 +119,7 @@ impl Backups {
     pub fn add(&self, store: &Store, occasion: Occasion) -> Result<Backup> {
         let _alone = Lock::wait(&self.database.with_file_name("backup.lock"))?;
         files::make_folder(&self.folder).map_err(Error::at(&self.folder))?;
-        let is_draft = |path: &PathBuf| {
-            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT))
-        };
-        self.entries().filter(is_draft).for_each(|draft| drop(files::remove(&draft)));
+        files::remove_all(&self.folder, DRAFT);
         // Names give the order, even of two that are made within a second.
         let time = crate::now().max(self.last() + 1);
         let backup = store.back_up(&self.folder.join(name(time, occasion.name()) + ENDING))?;
@@ -165,10 +162,6 @@ impl Backups {
                 let _ = fs::remove_file(&backup.file);
             }
         }
-    }
-
-    fn entries(&self) -> impl Iterator<Item = PathBuf> {
-        fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path())
     }
 }
 

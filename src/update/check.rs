@@ -15,7 +15,7 @@ impl Upkeep<'_> {
     pub fn discard_damaged(&self) -> Result<bool> {
         let catalogue = self.folder.damaged_files(&self.store.state()?);
         let damaged = catalogue.into_iter().chain(self.damaged_fits());
-        let deleted = damaged.filter(|path| files::remove(path).is_ok()).count();
+        let deleted = damaged.filter(|path| files::discard(path).is_ok()).count();
         self.folder.forget_files();
         Ok(self.discard_damaged_index() || deleted > 0)
     }

@@ -1,6 +1,5 @@
 //! The fits of the papers' models and of predicted scores, as disposable files that follow the library's rule for refits.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
@@ -46,14 +45,13 @@ impl Upkeep<'_> {
     /// Deletes every fit. Each is made again when it is next needed.
     pub fn discard_fits(&self) -> Result<()> {
         let folder = self.fits_folder();
-        files::remove(&folder).map_err(Error::at(&folder))
+        files::discard(&folder).map_err(Error::at(&folder))
     }
 
     /// The fits that are not as they were written. All else that the models use is computed from
     /// these and the library's contents at each call.
     pub(super) fn damaged_fits(&self) -> impl Iterator<Item = PathBuf> {
-        let entries = fs::read_dir(self.fits_folder()).into_iter().flatten().flatten();
-        entries.map(|entry| entry.path()).filter(|path| {
+        files::entries(&self.fits_folder()).filter(|path| {
             path.extension().is_some_and(|end| end == "fit") && Arrays::verified(path).is_none()
         })
     }
@@ -61,7 +59,7 @@ impl Upkeep<'_> {
     /// Deletes the one fit that holds single readers' scores.
     pub fn discard_stars(&self) -> Result<()> {
         let file = self.fits_folder().join(STARS);
-        files::remove(&file).map_err(Error::at(&file))
+        files::discard(&file).map_err(Error::at(&file))
     }
 }
 

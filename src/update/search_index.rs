@@ -189,7 +189,7 @@ impl Upkeep<'_> {
         self.folder.index.clear();
 
         // Whoever opens the index just now can leave a lock file in the way, once.
-        let removed = files::remove(&folder).or_else(|_| files::remove(&folder));
+        let removed = files::discard(&folder).or_else(|_| files::discard(&folder));
         removed.and_then(|()| files::make_folder(&folder)).map_err(Error::at(&folder))
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{rated, spoil, tree};
 use crate::harness::{Docrec, planted, word};
+use crate::web::server::{Server, each};
 
 /// In the order of their ids, since documents with equal scores have none.
 fn answers(docrec: &Docrec) -> [Vec<String>; 3] {
@@ -143,6 +144,29 @@ fn rot_in_the_index_breaks_no_search() {
         }
     }
     docrec.ok(&["check"]);
+}
+
+/// Windows neither deletes nor replaces a mapped file.
+#[test]
+fn files_that_a_server_has_mapped_are_made_again_and_the_old_ones_go_after_it() {
+    let docrec = rated();
+    docrec.ok(&["rebuild"]);
+    let (before, files) = (answers(&docrec), derived_files(&docrec).len());
+    let server = Server::start(&docrec);
+    let served = || {
+        let found = server.owner.get(&format!("/api/search?q={}", word(200)));
+        [&server.owner.get("/api/feed")["papers"], &found].map(|list| each(list, "id").len())
+    };
+    let lengths = served();
+    docrec.ok(&["rebuild"]);
+    assert_eq!((answers(&docrec), served()), (before.clone(), lengths));
+    // The text is read again, into a fit of the same name.
+    docrec.write("library/thesaurus.txt", "quokka, setonix\r\n");
+    assert_eq!((served(), answers(&docrec)), (lengths, before));
+    docrec.ok(&["check"]);
+    drop(server);
+    docrec.ok(&["rebuild"]);
+    assert_eq!(derived_files(&docrec).len(), files);
 }
 
 #[test]
