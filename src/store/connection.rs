@@ -40,9 +40,11 @@ impl Store {
         connection.set_prepared_statement_cache_capacity(64);
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         // Fresh memory costs a short command more than reading a page again does.
+        // On macOS, only a full sync gets past the drive's own cache.
         connection.execute_batch(
-            "PRAGMA synchronous = FULL; PRAGMA foreign_keys = OFF; PRAGMA wal_autocheckpoint = 0;
-             PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = 64",
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = OFF;
+             PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = 67108864;
+             PRAGMA cache_size = 64",
         )?;
         let store = Self { connection: Mutex::new(connection), path: path.to_owned() };
         store.upgrade()?;
