@@ -281,6 +281,20 @@ fn an_escaped_brace_is_text_unless_it_plainly_ends_the_value() {
 }
 
 #[test]
+fn a_pdf_is_found_by_its_path_with_or_without_escapes_and_a_description() {
+    let scratch = tempfile::tempdir().unwrap();
+    // Every whole path on Windows has a colon and backslashes.
+    let pdf = scratch.path().join(if cfg!(windows) { "a b.pdf" } else { r"C:\a b.pdf" });
+    fs::write(&pdf, "%PDF").unwrap();
+    let plain = pdf.to_str().unwrap();
+    let escaped = plain.replace('\\', r"\\").replace(':', r"\:");
+    for field in [plain, &escaped, &format!("gone.pdf;Full Text:{escaped}:application/pdf")] {
+        let entry = format!("@misc{{a, title = {{Moss}}, file = {{{field}}}}}");
+        assert_eq!(records(&entry)[0].file, plain, "{field}");
+    }
+}
+
+#[test]
 fn a_comma_that_pushes_empty_cells_off_the_row_is_reported() {
     let text = "title,year,doi\nMoss, lichen and stone,2020,\nFerns,2021,,\n\"A, b\",2022,,\n";
     let rejection = "in:2: (Moss) the row has more cells than the header: put quotes around text with a separator";

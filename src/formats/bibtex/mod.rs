@@ -204,11 +204,12 @@ fn list(source: &str) -> Vec<String> {
 /// A relative path starts at the `.bib` file.
 fn attachment(field: &str, bibliography: &str) -> Option<String> {
     let folder = Path::new(bibliography).parent()?;
-    let described = |file: &str| {
-        let path = file.split_once(':')?.1.rsplit_once(':')?.0;
-        Some(path.replace("\\:", ":").replace("\\\\", "\\"))
-    };
-    let paths = field.split(';').map(|file| described(file).unwrap_or_else(|| file.to_owned()));
+    let paths = field.split(';').flat_map(|file| {
+        let described = file.split_once(':').and_then(|(_, rest)| rest.rsplit_once(':'));
+        let path = described.map_or(file, |(path, _)| path);
+        // Most programs write a Windows path as `C\:\\papers`, and some as it is.
+        [path.replace("\\:", ":").replace("\\\\", "\\"), path.to_owned()]
+    });
     let pdfs = paths.filter(|path| path.to_lowercase().ends_with(".pdf"));
     let found = pdfs.map(|path| folder.join(path)).find(|path| path.is_file())?;
     std::path::absolute(found).ok()?.into_os_string().into_string().ok()
