@@ -9,7 +9,7 @@ use super::lexicon::Lexicon;
 use super::vocabulary::{Meaning, STOP_WORDS, Suffix, Use, Vocabulary};
 
 /// Raise this when the same text would give other terms; libraries then analyse theirs again.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// One term of a text.
 pub struct Token<'a> {
@@ -131,6 +131,15 @@ mod tests {
         assert_eq!(terms("TNFβ"), ["tnfbeta"]);
         assert_eq!(terms("all children with ALL").last().unwrap(), "ALL");
         assert_eq!(terms("all of them"), [""; 0]);
+    }
+
+    #[test]
+    fn a_thesaurus_may_be_saved_as_a_spreadsheet_saves_it() {
+        for thesaurus in ["moss,bryum\rfern,osmunda", "\"moss\";\"bryum\"\r\n\"fern\";osmunda"] {
+            let (analyzer, mut terms) = (Analyzer::new(thesaurus.into()), Vec::new());
+            analyzer.scan("bryum osmunda", |token| terms.push(token.term.to_owned()));
+            assert_eq!(terms, ["moss", "fern"]);
+        }
     }
 
     #[test]

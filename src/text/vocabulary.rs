@@ -63,7 +63,8 @@ impl Vocabulary {
         let stemmer = Stemmer::create(Algorithm::English);
         let mut synonyms = FxHashMap::default();
         for line in uncommented(thesaurus) {
-            let words = line.split([',', ';', '\t', '=']).map(str::trim).filter(|w| !w.is_empty());
+            let words = line.split([',', ';', '\t', '=', '"']).map(str::trim);
+            let words = words.filter(|word| !word.is_empty());
             let mut stems = words.map(|w| stemmer.stem(&plain(w.to_lowercase())).into_owned());
             let Some(head) = stems.next() else { continue };
             let head: String = synonyms.get(&head).cloned().unwrap_or(head);
@@ -101,7 +102,7 @@ impl Vocabulary {
 }
 
 fn uncommented(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter_map(|line| line.split('#').next())
+    text.split(['\n', '\r']).filter_map(|line| line.split('#').next())
 }
 
 fn suffix(word: &str, plain: &str) -> Suffix {
