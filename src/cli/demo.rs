@@ -1,5 +1,6 @@
 //! `demo`: the main job on the built-in sample.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
@@ -88,7 +89,10 @@ impl Demo {
 
 /// The demo's own folder, emptied.
 fn fresh_context(user: &Context) -> Outcome<Context> {
-    let mut folder = dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("docrec-demo");
+    // `dirs` heeds this on Linux alone, and on Windows no variable at all.
+    let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    let cache = named.filter(|cache| cache.is_absolute()).or_else(dirs::cache_dir);
+    let mut folder = cache.unwrap_or_else(std::env::temp_dir).join("docrec-demo");
     // Somebody who has made the last demo their own library keeps it.
     if folder
         .canonicalize()
