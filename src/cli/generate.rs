@@ -71,6 +71,11 @@ fn sections(command: Command) -> io::Result<String> {
     if has_examples {
         man.render_extra_section(&mut text)?;
     }
-    // The examples are in columns, which must not be filled.
-    Ok(String::from_utf8_lossy(&text).replace(".SH EXTRA", ".PP\n.nf") + ".fi\n")
+    let line = |line: &str| match line {
+        ".SH EXTRA" => ".PP\n".into(),
+        // Examples are in columns, which must not be filled.
+        _ if line.starts_with("  ") => format!(".nf\n{line}\n.fi\n"),
+        _ => format!("{line}\n"),
+    };
+    Ok(String::from_utf8_lossy(&text).lines().map(line).collect())
 }
