@@ -204,12 +204,12 @@ impl Folder {
     /// Deletes the catalogues that `state` does not name, and drafts that a kill left behind.
     pub fn sweep(&self, state: &State) {
         self.forget_files();
-        for entry in fs::read_dir(self.derived()).into_iter().flatten().flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
+        for path in files::entries(&self.derived()) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
             let is_ours = name.starts_with("fit-") || name.starts_with(".tmp");
-            if is_ours && !self.files_of(state).any(|path| path == entry.path()) {
+            if is_ours && !self.files_of(state).any(|kept| kept == path) {
                 // On Windows, a file that another process has mapped stays.
-                let _ = fs::remove_file(entry.path());
+                let _ = fs::remove_file(path);
             }
         }
     }

@@ -3,7 +3,6 @@
 //! The index is stamped with the revision that it holds. It commits after SQLite does, so after a
 //! kill it is merely behind, and whoever next needs it brings it up to date.
 
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -139,8 +138,7 @@ impl Upkeep<'_> {
     }
 
     fn seal_index(&self) {
-        let entries = fs::read_dir(self.index_folder()).into_iter().flatten().flatten();
-        for path in entries.map(|entry| entry.path()) {
+        for path in files::entries(&self.index_folder()) {
             // Tantivy makes its files readable to all, though inside a private folder.
             let _ = files::restrict(&path);
             files::seal(&path);
@@ -187,7 +185,6 @@ impl Upkeep<'_> {
     fn empty_index_folder(&self, _lock: &Lock) -> Result<()> {
         let folder = self.index_folder();
         self.folder.index.clear();
-
         // Whoever opens the index just now can leave a lock file in the way, once.
         let removed = files::discard(&folder).or_else(|_| files::discard(&folder));
         removed.and_then(|()| files::make_folder(&folder)).map_err(Error::at(&folder))
