@@ -175,6 +175,11 @@ impl Error {
         }
     }
 
+    /// Names the copy that was being written, unless the fault lies in its original.
+    pub(crate) fn in_copy(self, copy: &Path) -> Self {
+        if self.is_damage() { self } else { self.in_database(copy) }
+    }
+
     /// Whether the cause lies in what the database holds.
     pub(crate) fn is_damage(&self) -> bool {
         match self {

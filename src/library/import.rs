@@ -131,8 +131,9 @@ impl Library {
         if options.dry_run {
             // On the library itself, the trial would keep every other writer waiting.
             self.with_upkeep(|upkeep| {
-                let store = &upkeep.store.scratch_copy()?;
-                store.read(|| import(&Upkeep { store, ..*upkeep }))
+                let trial = |store: &Store| store.read(|| import(&Upkeep { store, ..*upkeep }));
+                let outcome = upkeep.store.scratch_copy().and_then(|store| trial(&store));
+                outcome.map_err(|error| error.in_copy(&std::env::temp_dir()))
             })
         } else {
             self.bulk(import)
@@ -186,7 +187,7 @@ fn store_some(
             room = room.saturating_sub(batch.records.len());
             store_batch(upkeep, batch, options, report, &mut taken)?;
         }
-        if room == 0 || upkeep.store.is_wanted()? {
+        if room == 0 || !options.dry_run && upkeep.store.is_wanted()? {
             break;
         }
         next = rest.recv_timeout(PATIENCE);

@@ -48,13 +48,15 @@ impl Library {
     /// Fails if the database itself is damaged.
     pub(super) fn verify(&self) -> Result<()> {
         self.folder.report("Checking the database", 0, None);
-        let fault = self.stored(|store| match store.missing_part()? {
-            Some(part) => Ok(Some(format!("it lacks the {part}"))),
-            None => Ok(store.faults()?.into_iter().next()),
-        })?;
-        let Some(fault) = fault else { return Ok(()) };
-        let problem = fault.lines().find(|line| !line.starts_with("***")).unwrap_or(&fault).into();
-        Err(Error::Damaged { path: self.folder.database(), problem })
+        self.stored(|store| {
+            let fault = match store.missing_part()? {
+                Some(part) => Some(format!("it lacks the {part}")),
+                None => store.faults()?.into_iter().next(),
+            };
+            let Some(fault) = fault else { return Ok(()) };
+            let problem = fault.lines().find(|line| !line.starts_with("***")).unwrap_or(&fault);
+            Err(Error::Damaged { path: self.folder.database(), problem: problem.into() })
+        })
     }
 
     /// Refits the statistics and recomputes all derived state. Answers then depend on the
@@ -70,15 +72,21 @@ impl Library {
         self.update_index()
     }
 
-    /// Refits whatever has drifted, however large, updates the search index, makes the day's backup
-    /// and empties SQLite's log. It is work for a quiet moment, and usually there is none.
+    /// Refits whatever has drifted, however large, updates the search index and makes the day's
+    /// backup. It is work for a quiet moment, and usually there is none.
     pub fn tidy(&self) -> Result<()> {
         let saved = self.back_up_daily();
         self.with_upkeep(|upkeep| upkeep.settle_if_free(Effort::Full))?;
         self.read(|view| {
             view.fit_files().freezes_stars().then(|| view.stars().map(drop)).transpose()
         })?;
-        self.update_index().and(saved).and(self.connected(Store::consolidate))
+        self.update_index().and(saved)
+    }
+
+    /// Moves the latest changes from SQLite's log into the database's own file, as closing does.
+    /// They are safe in either, but people copy the one without the other.
+    pub fn consolidate(&self) -> Result<()> {
+        self.connected(Store::consolidate)
     }
 
     /// How much the library holds.

@@ -93,7 +93,7 @@ pub struct Library {
     /// Whether a rating has looked at the age of the last backup.
     reminded: AtomicBool,
     /// Keeps a restore from moving the database away. In a read-only folder there is no need.
-    _open: Option<Lock>,
+    open: Option<Lock>,
     /// That of the database when it was opened.
     identity: Option<(u64, u64)>,
 }
@@ -107,7 +107,7 @@ impl Library {
         }
         let library = Self {
             identity: files::identity(&folder.database()),
-            _open: Lock::share(&folder.lock("open")).ok(),
+            open: Lock::share(&folder.lock("open")).ok(),
             folder,
             reminded: AtomicBool::default(),
             idle: Mutex::default(),
@@ -158,9 +158,12 @@ impl Library {
         let vet = |store: Store| store.upgrade().map(|()| store);
         let outcome = spare.map_or_else(|| Store::open(&path), vet).and_then(|store| {
             let outcome = work(&store);
-            // One that has failed may be in any state.
-            if !matches!(outcome, Err(Error::Database { .. })) {
-                idle().push(store);
+            match &outcome {
+                // With no connection at hand, closing writes nothing to it.
+                Err(error) if error.is_damage() => idle().clear(),
+                // One that has failed may be in any state.
+                Err(Error::Database { .. }) => {}
+                _ => idle().push(store),
             }
             outcome
         });
@@ -275,5 +278,15 @@ impl Library {
 
     fn update_index(&self) -> Result<()> {
         self.healing(|| self.with_upkeep(|upkeep| upkeep.store.read(|| upkeep.index().map(drop))))
+    }
+}
+
+/// The last to close the library leaves all of it in the database's own file.
+impl Drop for Library {
+    fn drop(&mut self) {
+        let has_connection = self.idle.get_mut().is_ok_and(|idle| !idle.is_empty());
+        if has_connection && let Some(_alone) = self.open.take().and_then(Lock::if_last) {
+            let _ = self.consolidate();
+        }
     }
 }

@@ -186,7 +186,7 @@ impl Store {
         let (plain, packed) = (draft()?, draft()?);
         let thesaurus = fs::read(self.path.with_file_name(THESAURUS)).ok();
         let copied = self.copy_to(plain.path(), thesaurus.as_deref());
-        copied.map_err(|error| if error.is_damage() { error } else { error.in_database(&file) })?;
+        copied.map_err(|error| error.in_copy(&file))?;
         let bytes = pack(plain.as_file(), packed, &file).map_err(Error::at(&file))?;
         files::sync_folder(folder);
         Ok(Backup { file, time, occasion, bytes })
@@ -231,7 +231,7 @@ pub fn unpack(backup: &Path, database: &Path) -> Result<()> {
 }
 
 /// A database's file, its write-ahead log, and the index of that.
-pub(super) fn with_logs(database: &Path) -> [PathBuf; 3] {
+fn with_logs(database: &Path) -> [PathBuf; 3] {
     ["", "-wal", "-shm"].map(|ending| {
         let mut path = database.as_os_str().to_owned();
         path.push(ending);

@@ -149,14 +149,6 @@ impl Store {
     }
 }
 
-impl Drop for Store {
-    fn drop(&mut self) {
-        if self.connection().total_changes() > 0 {
-            let _ = self.consolidate();
-        }
-    }
-}
-
 fn briefly(attempt: i32) -> bool {
     patiently(attempt) && attempt < FEW_PAUSES
 }

@@ -234,7 +234,7 @@ fn damage_to_derived_tables_costs_nothing() {
 }
 
 #[test]
-fn the_database_is_whole_without_its_log_once_a_command_has_ended_or_the_server_is_idle() {
+fn the_database_is_whole_without_its_log_once_it_is_closed_or_the_server_rests() {
     let docrec = rated();
     let copied = || {
         fs::copy(docrec.database(), docrec.path("copy.sqlite")).unwrap();
@@ -242,10 +242,20 @@ fn the_database_is_whole_without_its_log_once_a_command_has_ended_or_the_server_
     };
     docrec.ok(&["add-rating", "s2-0", "5"]);
     assert_eq!(copied(), 19);
-    let library = docrec::Library::open(docrec.library()).unwrap();
-    let rating = docrec::Rating { owned: Some(1), ..Default::default() };
-    library.add_rating("me", "s2-1", rating).and_then(|_| library.tidy()).unwrap();
-    assert_eq!(copied(), 20);
+    // As a kill leaves it.
+    docrec.sql().execute_batch("DELETE FROM ratings WHERE document = 31").unwrap();
+    docrec.ok(&["export-ratings"]);
+    assert_eq!(copied(), 18);
+
+    let server = crate::web::server::Server::start(&docrec);
+    server.owner.ok("PUT /api/rating", serde_json::json!({"document": "s2-1", "overall": 4}));
+    let is_emptied = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        docrec.path("library/library.sqlite-wal").metadata().unwrap().len() == 0
+    };
+    assert!((0..600).any(is_emptied));
+    drop(server);
+    assert_eq!(copied(), 19);
 }
 
 #[test]
