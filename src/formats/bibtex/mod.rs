@@ -6,7 +6,7 @@ mod syntax;
 mod write;
 
 use std::io::BufRead;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf, Prefix, absolute};
 
 pub use write::write;
 
@@ -203,7 +203,8 @@ fn list(source: &str) -> Vec<String> {
 /// The first PDF of a field such as `Full Text:files/8/a.pdf:application/pdf;...`, if it exists.
 /// A relative path starts at the `.bib` file.
 fn attachment(field: &str, bibliography: &str) -> Option<String> {
-    let folder = Path::new(bibliography).parent()?;
+    let bibliography = absolute(bibliography).ok()?;
+    let folder = bibliography.parent()?;
     let paths = field.split(';').flat_map(|file| {
         let described = file.split_once(':').and_then(|(_, rest)| rest.rsplit_once(':'));
         let path = described.map_or(file, |(path, _)| path);
@@ -211,6 +212,22 @@ fn attachment(field: &str, bibliography: &str) -> Option<String> {
         [path.replace("\\:", ":").replace("\\\\", "\\"), path.to_owned()]
     });
     let pdfs = paths.filter(|path| path.to_lowercase().ends_with(".pdf"));
-    let found = pdfs.map(|path| folder.join(path)).find(|path| path.is_file())?;
-    std::path::absolute(found).ok()?.into_os_string().into_string().ok()
+    let pdfs = pdfs.flat_map(|path| absolute(folder.join(path)));
+    // Merely looking at another machine's share has Windows send it the user's credentials.
+    let is_near = |pdf: &PathBuf| share(pdf).is_none() || share(pdf) == share(&bibliography);
+    pdfs.filter(is_near).find(|pdf| pdf.is_file())?.into_os_string().into_string().ok()
+}
+
+/// The start of a Windows path that is not on a drive, such as `\\host\share`.
+fn share(path: &Path) -> Option<Prefix<'_>> {
+    let Component::Prefix(start) = path.components().next()? else { return None };
+    Some(start.kind()).filter(|kind| !matches!(kind, Prefix::Disk(_) | Prefix::VerbatimDisk(_)))
+}
+
+#[cfg(all(test, windows))]
+#[test]
+fn only_a_path_on_a_drive_is_on_no_share() {
+    let is_shared = |path| share(&absolute(path).unwrap()).is_some();
+    assert_eq!([r"C:\a.pdf", r"\\?\C:\a.pdf", "a.pdf"].map(is_shared), [false; 3]);
+    assert_eq!([r"\\h\s\a.pdf", "//h/s/a.pdf", r"\\?\UNC\h\s\a.pdf"].map(is_shared), [true; 3]);
 }
