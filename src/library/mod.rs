@@ -285,7 +285,8 @@ impl Library {
 impl Drop for Library {
     fn drop(&mut self) {
         let has_connection = self.idle.get_mut().is_ok_and(|idle| !idle.is_empty());
-        if has_connection && let Some(_alone) = self.open.take().and_then(Lock::if_last) {
+        self.open = None;
+        if has_connection && let Ok(Some(_alone)) = Lock::attempt(&self.folder.lock("open")) {
             let _ = self.consolidate();
         }
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::{Error, Result, files};
 
 /// A lock on a file, held until dropped or until the process dies.
-pub struct Lock(File);
+pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
 
 impl Lock {
     pub fn wait(path: &Path) -> Result<Self> {
@@ -26,11 +26,6 @@ impl Lock {
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(Error::at(path)(error)),
         }
-    }
-
-    /// Gives up a share, and has the lock alone if that was the last.
-    pub fn if_last(self) -> Option<Self> {
-        (self.0.unlock().is_ok() && self.0.try_lock().is_ok()).then_some(self)
     }
 
     fn taken(path: &Path, take: fn(&File) -> std::io::Result<()>) -> Result<Self> {
