@@ -39,7 +39,7 @@ pub struct Index {
     searcher: Searcher,
     analyzer: Analyzer,
     stamp: String,
-    segments: Vec<SegmentMeta>,
+    files: Vec<PathBuf>,
 }
 
 impl Index {
@@ -80,9 +80,10 @@ impl Index {
         let tokenizer = Terms { analyzer: analyzer.clone(), tokens: Vec::new() };
         index.tokenizers().register("docrec", tokenizer);
         let IndexMeta { payload, segments, .. } = index.load_metas()?;
-        let stamp = payload.unwrap_or_default();
+        let (stamp, files) =
+            (payload.unwrap_or_default(), segments.iter().flat_map(files_of).collect());
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-        Ok(Self { searcher: reader.searcher(), index, analyzer: analyzer.clone(), stamp, segments })
+        Ok(Self { searcher: reader.searcher(), index, analyzer: analyzer.clone(), stamp, files })
     }
 
     /// What the last [`Writer::commit`] was stamped with.
@@ -138,20 +139,15 @@ impl Index {
     /// Every document of the index, if its files are undamaged.
     pub fn verified_documents(&self) -> Result<Option<Vec<DocumentId>>> {
         let all = || self.searcher.search(&tantivy::query::AllQuery, &DocSetCollector);
-        let is_intact = |file: PathBuf| self.index.directory().validate_checksum(&file).ok();
-        let sound = self.files().all(|file| is_intact(file) == Some(true));
+        let is_intact = |file| self.index.directory().validate_checksum(file).unwrap_or(false);
+        let sound = self.files().all(is_intact);
         sound.then(|| self.identify(all()?.into_iter())).transpose()
     }
 
     /// The names of its segments' files. Tantivy opens an index that lacks some, and its own check
     /// passes over any that it has lost track of.
-    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        use SegmentComponent::{Delete, FastFields, FieldNorms, Positions, Postings, Store, Terms};
-        self.segments.iter().flat_map(|segment| {
-            let parts = [Postings, Positions, FastFields, FieldNorms, Terms, Store];
-            let parts = parts.into_iter().chain(segment.has_deletes().then_some(Delete));
-            parts.map(|part| segment.relative_path(part))
-        })
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(PathBuf::as_path)
     }
 
     /// For each segment, the ids of its documents.
@@ -252,6 +248,13 @@ impl Writer<'_> {
         self.writer.wait_merging_threads()?;
         Index::of(self.index.index.clone(), &self.index.analyzer)
     }
+}
+
+fn files_of(segment: &SegmentMeta) -> impl Iterator<Item = PathBuf> {
+    use SegmentComponent::{Delete, FastFields, FieldNorms, Positions, Postings, Store, Terms};
+    let parts = [Postings, Positions, FastFields, FieldNorms, Terms, Store];
+    let parts = parts.into_iter().chain(segment.has_deletes().then_some(Delete));
+    parts.map(|part| segment.relative_path(part))
 }
 
 fn holding(term: Term) -> Clause {

@@ -103,7 +103,7 @@ impl Upkeep<'_> {
     /// Whether every file that the index needs is there, and none has been written to.
     fn is_sealed(&self, index: &Index) -> bool {
         let folder = self.index_folder();
-        let mut paths = index.files().chain(["meta.json".into()]).map(|name| folder.join(name));
+        let mut paths = index.files().chain(["meta.json".as_ref()]).map(|name| folder.join(name));
         paths.all(|path| path.metadata().is_ok_and(|file| files::is_sealed(&file)))
     }
 

@@ -16,6 +16,15 @@ fn rewrite(path: &Path, change_first: fn(&mut u8)) {
 }
 
 impl Bench {
+    /// A bench, and how many documents each update of its index takes in.
+    fn counting() -> (Self, Arc<Mutex<Vec<usize>>>) {
+        let (mut bench, indexed) = (Bench::new(), Arc::new(Mutex::new(Vec::new())));
+        let heard = indexed.clone();
+        bench.folder.listener =
+            Some(Box::new(move |step| heard.lock().unwrap().extend(step.total)));
+        (bench, indexed)
+    }
+
     /// The index as it is on disk: its revision, and how many documents it holds.
     fn indexed(&self) -> (i64, usize) {
         let index = Index::open(&self.folder.derived().join("index"), &self.analyzer).unwrap();
@@ -25,8 +34,10 @@ impl Bench {
 
     /// Changes a bit in the index's postings, and returns their file.
     fn spoil_postings(&self) -> PathBuf {
-        let name = self.index().files().find(|name| name.extension().unwrap() == "idx").unwrap();
+        let index = self.index();
+        let name = index.files().find(|name| name.extension().unwrap() == "idx").unwrap();
         let path = self.folder.derived().join("index").join(name);
+        drop(index);
         self.folder.index.clear();
         rewrite(&path, |byte| *byte ^= 1);
         path
@@ -65,9 +76,7 @@ fn the_index_follows_a_bulk_write_and_can_be_searched_once_that_rests() {
 
 #[test]
 fn the_index_takes_in_only_what_has_changed_and_an_older_one_does_while_it_is_locked() {
-    let (mut bench, indexed) = (Bench::new(), Arc::new(Mutex::new(Vec::new())));
-    let heard = indexed.clone();
-    bench.folder.listener = Some(Box::new(move |step| heard.lock().unwrap().extend(step.total)));
+    let (bench, indexed) = Bench::counting();
     let first = bench.index();
     assert!(Arc::ptr_eq(&first, &bench.index()));
 
@@ -97,9 +106,7 @@ fn an_index_from_another_history_is_made_again_even_if_it_is_ahead() {
 
 #[test]
 fn an_index_ahead_of_a_transaction_serves_it_and_a_sound_one_is_never_made_again() {
-    let (mut bench, indexed) = (Bench::new(), Arc::new(Mutex::new(Vec::new())));
-    let heard = indexed.clone();
-    bench.folder.listener = Some(Box::new(move |step| heard.lock().unwrap().extend(step.total)));
+    let (bench, indexed) = Bench::counting();
     let early = Store::open(&bench.folder.database()).unwrap();
     let overtaken = || {
         early.state()?;
@@ -112,8 +119,9 @@ fn an_index_ahead_of_a_transaction_serves_it_and_a_sound_one_is_never_made_again
     // A copy has new dates, so its checksums decide. Then it is sealed again.
     let folder = bench.folder.derived().join("index");
     let files = || {
-        let paths = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
-        paths.filter(|path| path.metadata().unwrap().len() > 0).collect::<Vec<_>>()
+        files::entries(&folder)
+            .filter(|path| path.metadata().unwrap().len() > 0)
+            .collect::<Vec<_>>()
     };
     let is_sealed = || files().iter().all(|path| files::is_sealed(&path.metadata().unwrap()));
 
