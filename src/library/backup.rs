@@ -74,7 +74,7 @@ impl Library {
     }
 
     /// After a rating, which must stay quick.
-    pub(super) fn back_up_if_small(&self) {
+    pub(super) fn back_up_if_quick(&self) {
         let size = self.folder.backups().extent().0;
         if size <= SMALL {
             self.back_up_in_passing();

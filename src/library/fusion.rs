@@ -6,7 +6,6 @@ use super::{Library, View};
 use crate::Result;
 use crate::catalogue::Scope;
 use crate::ids::DocumentId;
-
 use crate::model::Community;
 use crate::text::{Index, Query};
 

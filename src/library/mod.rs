@@ -217,7 +217,7 @@ impl Library {
         })?;
         // The write is on disk. If the upkeep fails, the next command tries again and says why.
         let _ = self.with_upkeep(|upkeep| upkeep.settle_if_free(Effort::Quick));
-        self.back_up_if_small();
+        self.back_up_if_quick();
         Ok(done)
     }
 

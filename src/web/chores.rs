@@ -29,15 +29,14 @@ pub fn start(site: Arc<Site>) {
             }
             std::thread::sleep(TICK);
             quiet = if site.visited.swap(false, Ordering::Relaxed) { 0 } else { quiet + 1 };
-            if quiet > 0 {
-                // The server ends by Ctrl-C, without closing the library.
-                let _ = site.library.consolidate();
+            if quiet == 0 {
+                continue;
             }
-            if quiet == IDLE {
-                quiet = 0;
-                if docrec::now() >= tidy_from && told(site.library.tidy()).is_none() {
-                    tidy_from = docrec::now() + RETRY_AFTER;
-                }
+            // The server ends by Ctrl-C, without closing the library.
+            let _ = site.library.consolidate();
+            let is_idle = quiet % IDLE == 0;
+            if is_idle && docrec::now() >= tidy_from && told(site.library.tidy()).is_none() {
+                tidy_from = docrec::now() + RETRY_AFTER;
             }
         }
     });
